@@ -1,0 +1,1 @@
+"""Chatbot flows in YAML: run them, test them, serve them."""

@@ -1,0 +1,1 @@
+"""One turn: a chat and an event go in, the chat and its outputs come out."""

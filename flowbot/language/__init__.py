@@ -1,0 +1,1 @@
+"""Values, templates, expressions, dates and patterns. Pure, and compiled once to closures."""

@@ -1,0 +1,35 @@
+"""What a template can see while it renders."""
+
+from collections.abc import Mapping, Sequence
+from datetime import tzinfo
+from typing import Any, Protocol
+
+
+class Scope(Protocol):
+    @property
+    def now(self) -> int:
+        """Epoch milliseconds."""
+
+    @property
+    def zone(self) -> tzinfo:
+        """The flow's time zone."""
+
+    def chat_field(self, name: str) -> Any:
+        """One root of the `chat` provider, or MISSING."""
+
+    def state_field(self, name: str) -> Any:
+        """One root of the `state` provider, or MISSING."""
+
+    def messages(self) -> Sequence[Mapping[str, Any]]:
+        """The chat's history, oldest first, as the `messages` provider shows it."""
+
+    def transcript(self) -> str:
+        """The latest messages, one a line."""
+
+    def env(self, name: str) -> str:
+        """An environment variable. Raises EvaluationError if it is unset."""
+
+    def markup(self, text: str) -> str | None:
+        """The HTML of a stored text in which the author wrote markup; None for any other text."""
+
+    def log(self, text: str) -> None: ...
