@@ -1,0 +1,54 @@
+"""Phone numbers, however a customer or a channel writes them."""
+
+import re
+
+import phonenumbers
+from phonenumbers import PhoneNumber, PhoneNumberFormat
+
+from flowbot.language.errors import SourceError
+
+
+def find_country(code: str) -> str:
+    if code.upper() not in phonenumbers.SUPPORTED_REGIONS:
+        raise SourceError(f"no country `{code}`; use its two-letter code, such as `IL`, `US`, `GB`")
+    return code.upper()
+
+
+def format_phone(text: str, country: str, *, e164: bool) -> str:
+    """National format at home, international abroad, and `""` for an impossible number."""
+    number = _parse(text, country)
+    if not (number and phonenumbers.is_valid_number(number)):
+        foreign = _parse("+" + re.sub(r"\D", "", text), None)
+        if foreign and phonenumbers.is_valid_number(foreign):
+            number = foreign
+    if not (number and _is_possible(number)):
+        return ""
+    if e164:
+        return phonenumbers.format_number(number, PhoneNumberFormat.E164)
+    at_home = number.country_code == phonenumbers.country_code_for_region(country)
+    style = PhoneNumberFormat.NATIONAL if at_home else PhoneNumberFormat.INTERNATIONAL
+    return phonenumbers.format_number(number, style)
+
+
+def format_own_number(chat_id: str, *, national: bool) -> str | None:
+    """A channel's id, which starts with its country's code. None if it is no phone number."""
+    if not re.fullmatch(r"\+?[0-9 -]+", chat_id):
+        return None
+    number = _parse("+" + chat_id.removeprefix("+"), None)
+    if not (number and _is_possible(number)):
+        return None
+    style = PhoneNumberFormat.NATIONAL if national else PhoneNumberFormat.E164
+    return phonenumbers.format_number(number, style)
+
+
+def _parse(text: str, country: str | None) -> PhoneNumber | None:
+    try:
+        return phonenumbers.parse(text, country)
+    except phonenumbers.NumberParseException:
+        return None
+
+
+def _is_possible(number: PhoneNumber) -> bool:
+    """A number that lacks its area code can be dialled only nearby, so it does not count."""
+    reason = phonenumbers.is_possible_number_with_reason(number)
+    return reason == phonenumbers.ValidationResult.IS_POSSIBLE

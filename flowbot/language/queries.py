@@ -1,0 +1,52 @@
+"""JMESPath queries, compiled once."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from flowbot.language.errors import EvaluationError, SourceError, did_you_mean
+
+_WORDS = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)|\.([0-9]+)\b|\w+"""
+
+
+def compile_query(source: str) -> Callable[[Any], Any]:
+    import jmespath
+    from jmespath.exceptions import JMESPathError, JMESPathTypeError
+
+    try:
+        query = jmespath.compile(re.sub(_WORDS, _standard_spelling, source))
+        _check_functions(query.parsed)
+    except (JMESPathError, RecursionError) as error:
+        cause = str(error).splitlines()[0].removesuffix(":").removesuffix(", for expression")
+        raise SourceError(f"`{source}` is not JMESPath: {cause}") from None
+
+    def search(value: Any) -> Any:
+        try:
+            return query.search(value)
+        except JMESPathTypeError as error:
+            # The library's own message quotes the value, which may be huge or private.
+            wanted = " or ".join(error.expected_types)
+            raise EvaluationError(f"{error.function_name}() needs {wanted}") from None
+        except (TypeError, ValueError, OverflowError) as error:
+            raise EvaluationError(f"`{source}` failed: {error}") from None
+
+    return search
+
+
+def _standard_spelling(word: re.Match[str]) -> str:
+    """Lets a query name keys in any script and indexes after a dot, as plain paths do."""
+    if word[2]:
+        return f"[{word[2]}]"
+    return word[0] if word[1] or word[0].isascii() else f'"{word[0]}"'
+
+
+def _check_functions(node: Any) -> None:
+    from jmespath.functions import Functions
+
+    if not isinstance(node, dict):
+        return
+    known = vars(Functions)["FUNCTION_TABLE"]
+    if node["type"] == "function_expression" and (name := node["value"]) not in known:
+        raise SourceError(f"JMESPath has no function `{name}`{did_you_mean(name, known)}")
+    for child in node["children"]:
+        _check_functions(child)

@@ -1,0 +1,106 @@
+"""Transformers that edit, cut and search text."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from typing import Any
+
+from flowbot.language.errors import SourceError
+from flowbot.language.markup import Markup, edit_markup, escape, hide_markup
+from flowbot.language.scope import Scope
+from flowbot.language.transformers.declaration import LIST, NUMBER, TEXT, Run, Step, transformer
+from flowbot.language.values import WHITESPACE, to_text
+
+Edit = Callable[[Any], Any]
+
+
+def _editing(edit: Edit, edit_hidden: Edit | None = None) -> Step:
+    """A step that keeps the author's markup. `edit_hidden` is for one that adds some."""
+
+    def run_markup(value: Any, scope: Scope) -> Any:
+        if isinstance(value, str):
+            html = scope.markup(value)
+            if html is not None or edit_hidden:
+                value = Markup(value, escape(value) if html is None else html)
+        if isinstance(value, Markup):
+            return edit_markup(value, edit, edit_hidden or edit)
+        return edit(value)
+
+    return Step(lambda value, _: edit(value), run_markup)
+
+
+@transformer("trim", takes=TEXT)
+def trim() -> Step:
+    return _editing(lambda text: text.strip(WHITESPACE))
+
+
+@transformer("toUpperCase", takes=TEXT)
+def to_upper_case() -> Step:
+    return _editing(str.upper)
+
+
+@transformer("toLowerCase", takes=TEXT)
+def to_lower_case() -> Step:
+    return _editing(str.lower)
+
+
+@transformer("slice", takes=TEXT + LIST)
+def slice_(start: int = 0, end: int | None = None) -> Step:
+    return _editing(lambda value: value[start:end])
+
+
+@transformer("replace", takes=TEXT)
+def replace(pattern: str, replacement: str, flags: str = "") -> Step:
+    from flowbot.language.patterns import compile_pattern
+
+    compiled = compile_pattern(pattern, flags)
+    # Every second piece is a `$` form, which looks like markup but stands for matched text.
+    pieces = re.split(r"(\$[$&']|\$<\w+>)" if "(?<" in pattern else r"(\$[$&'])", replacement)
+    hidden = "".join(piece if at % 2 else hide_markup(piece) for at, piece in enumerate(pieces))
+    return _editing(
+        lambda text: compiled.replace(text, replacement),
+        lambda text: compiled.replace(text, hidden),
+    )
+
+
+@transformer("split", takes=TEXT)
+def split(separator: str) -> Run:
+    return lambda text, _: text.split(separator) if separator else list(text)
+
+
+@transformer("hasWords", takes=TEXT + NUMBER)
+def has_words(words: list[str], ignore_case: bool = False) -> Run:
+    def fold(text: str) -> str:
+        return unicodedata.normalize("NFC", text.casefold() if ignore_case else text)
+
+    wanted = [fold(word.strip()) for word in words]
+    if not all(wanted):
+        raise SourceError("a word cannot be empty")
+
+    def run(value: Any, _: Scope) -> bool:
+        text = fold(to_text(value))
+        return any(_has_word(text, word) for word in wanted)
+
+    return run
+
+
+def _has_word(text: str, word: str) -> bool:
+    at = -1
+    while (at := text.find(word, at + 1)) >= 0:
+        end = at + len(word)
+        if not _run_together(text[at - 1 : at], word[0]) and not _run_together(
+            word[-1], text[end : end + 1]
+        ):
+            return True
+    return False
+
+
+def _run_together(left: str, right: str) -> bool:
+    return _is_in_word(left) and _is_in_word(right)
+
+
+def _is_in_word(character: str) -> bool:
+    """Vowel marks count, which `\\w` would miss; an emoji's variation selector does not."""
+    if character in ("", "\ufe0f"):
+        return False
+    return character == "_" or unicodedata.category(character)[0] in "LMN"
