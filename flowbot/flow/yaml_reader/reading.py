@@ -1,0 +1,58 @@
+"""From bytes to a document."""
+
+import json
+import re
+
+from ruamel.yaml import YAML
+from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
+from ruamel.yaml.error import MarkedYAMLError
+
+from flowbot.flow.yaml_reader.builder import Builder
+from flowbot.flow.yaml_reader.document import Document, Position, YamlError
+from flowbot.flow.yaml_reader.masking import MASKS, mask
+from flowbot.flow.yaml_reader.remedies import explain
+
+MAX_BYTES = 16 * 2**20
+
+_UNPRINTABLE = re.compile(f"[\0-\b\v\f\x0e-\x1f\x7f-\x84\x86-\x9f{MASKS}\ufffe\uffff]")
+# The pure parser is far slower, but reads any anchor's name and a `|` text that opens with a tab.
+_LEFT_TO_PURE_PARSER = ("while scanning an anchor", "while scanning a block scalar")
+
+
+def read_yaml(data: bytes) -> Document:
+    text = _decode(data)
+    masked = mask(text)
+    try:
+        return Builder(CParser(masked.encode()).get_event).document(text)
+    except MarkedYAMLError as error:
+        refusal = error
+    if refusal.context in _LEFT_TO_PURE_PARSER:
+        try:
+            return Builder(YAML(typ="safe", pure=True).parse(masked).__next__).document(text)
+        except MarkedYAMLError as error:
+            refusal = error
+        except (ValueError, OverflowError, AssertionError):
+            pass  # Its way of refusing a `\U` escape or a `%YAML` version that is out of range.
+    raise explain(refusal, text.split("\n"))
+
+
+def _decode(data: bytes) -> str:
+    if len(data) > MAX_BYTES:
+        raise YamlError(f"the file is over {MAX_BYTES // 2**20} MiB; split it", Position(1, 1))
+    encoding = json.detect_encoding(data)  # JSON's rule is also YAML's.
+    try:
+        text = data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError as error:
+        raise YamlError(
+            "the file is not UTF-8 text: it is binary, or in an older encoding; save it as UTF-8",
+            Position.after(error.object[: error.start].decode(encoding, "replace")),
+        ) from None
+    if found := _UNPRINTABLE.search(text):
+        code = f"{ord(found[0]):04X}"
+        raise YamlError(
+            "the file is binary, not text; give a YAML file"
+            if found[0] == "\0"
+            else f'the invisible character U+{code} is not allowed; remove it or write "\\u{code}"',
+            Position.after(text[: found.start()]),
+        )
+    return text
