@@ -63,6 +63,12 @@ def get_path(value: Any, path: str) -> Any:
     return get_keys(value, split_path(path))
 
 
+def get_column(rows: Sequence[Any], path: str) -> list[Any]:
+    if split_path(path) == (path,):
+        return [row.get(path, MISSING) if type(row) is dict else get_key(row, path) for row in rows]
+    return [get_path(row, path) for row in rows]
+
+
 def set_path(target: Object, path: str, value: Any) -> Object:
     """Creates what is absent on the way: a list before an index, else an object."""
     keys = _keys_in(target, path)

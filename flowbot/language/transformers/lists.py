@@ -1,0 +1,98 @@
+"""Transformers over lists, mostly of records."""
+
+from typing import Any
+
+from flowbot.language.errors import EvaluationError, SourceError
+from flowbot.language.lodash import get_column, set_path, split_path
+from flowbot.language.markup import Markup, to_html
+from flowbot.language.scope import Scope
+from flowbot.language.sorting import sort_by
+from flowbot.language.transformers.declaration import LIST, Run, Step, transformer
+from flowbot.language.values import MISSING, check_length, coerce_text
+
+
+@transformer("column", takes=LIST)
+def column(path: str) -> Run:
+    return lambda rows, _: [None if cell is MISSING else cell for cell in get_column(rows, path)]
+
+
+@transformer("join", takes=LIST)
+def join(separator: str = ",") -> Step:
+    def joined(texts: list[str]) -> str:
+        check_length(sum(map(len, texts)) + len(separator) * (len(texts) - 1))
+        return separator.join(texts)
+
+    def run_markup(items: list[Any], scope: Scope) -> Markup:
+        texts = list(map(coerce_text, items))
+        return Markup(joined(texts), joined([to_html(text, scope) for text in texts]))
+
+    return Step(lambda items, _: joined(list(map(coerce_text, items))), run_markup)
+
+
+@transformer("map", takes=LIST)
+def map_(field: str, *more: str) -> Run:
+    renames = [_rename(written) for written in (field, *more)]
+
+    def run(rows: list[Any], _: Scope) -> list[dict[str, Any]]:
+        mapped: list[dict[str, Any]] = [{} for _ in rows]
+        for source, target in renames:
+            is_nested = split_path(target) != (target,)
+            for at, cell in enumerate(get_column(rows, source)):
+                if cell is MISSING:
+                    continue
+                if is_nested:
+                    mapped[at] = set_path(mapped[at], target, cell)
+                else:
+                    mapped[at][target] = cell
+        return mapped
+
+    return run
+
+
+def _rename(written: str) -> tuple[str, str]:
+    names = written.split("::")
+    if len(names) > 2 or not all(names):
+        raise SourceError(f'write a field as "from::to", not "{written}"')
+    return names[0], names[-1]
+
+
+@transformer("filter", takes=LIST)
+def filter_(expression: str, *more: str) -> Run:
+    from flowbot.language.expressions import compile_expression
+
+    tests = [compile_expression(source).holds for source in (expression, *more)]
+
+    def matches(row: dict[str, Any]) -> bool:
+        for holds in tests:
+            try:
+                if holds(row):
+                    return True
+            except EvaluationError:
+                continue
+        return False
+
+    return lambda rows, _: [row for row in rows if isinstance(row, dict) and matches(row)]
+
+
+@transformer("sort", takes=LIST)
+def sort(*paths: str) -> Run:
+    return lambda rows, _: sort_by(rows, [get_column(rows, path) for path in paths] or [rows])
+
+
+@transformer("reverse", takes=LIST)
+def reverse() -> Run:
+    return lambda items, _: items[::-1]
+
+
+@transformer("flatten", takes=LIST)
+def flatten(depth: int = 1) -> Run:
+    return lambda items, _: _flatten_into([], items, depth)
+
+
+def _flatten_into(flat: list[Any], items: list[Any], depth: int) -> list[Any]:
+    for item in items:
+        if depth > 0 and isinstance(item, list):
+            _flatten_into(flat, item, depth - 1)
+        else:
+            flat.append(item)
+    return flat
