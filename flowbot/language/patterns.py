@@ -27,8 +27,11 @@ class Pattern:
                 raise SourceError(
                     f"`{flags}` are not pattern flags; use any of `gimsuvy`, each at most once"
                 ) from None
+            if error.kind == "too_large":
+                raise SourceError("the pattern is too long or too deeply nested") from None
+            cause = str(error).removeprefix("ecmaregex: ").partition(' in "')[0]
             raise SourceError(
-                f"the pattern is not a valid JavaScript regular expression ({error}); "
+                f"the pattern is not a valid JavaScript regular expression ({cause}); "
                 "to match one of `( ) [ * + ?` itself, put a backslash before it"
             ) from None
 

@@ -16,7 +16,7 @@ MAX_BYTES = 16 * 2**20
 
 _UNPRINTABLE = re.compile(f"[\0-\b\v\f\x0e-\x1f\x7f-\x84\x86-\x9f{MASKS}\ufffe\uffff]")
 # The pure parser is far slower, but reads any anchor's name and a `|` text that opens with a tab.
-_LEFT_TO_PURE_PARSER = ("while scanning an anchor", "while scanning a block scalar")
+_LEFT_TO_PURE_PARSER = re.compile("scanning an anchor|block scalar: found a tab")
 
 
 def read_yaml(data: bytes) -> Document:
@@ -26,7 +26,7 @@ def read_yaml(data: bytes) -> Document:
         return Builder(CParser(masked.encode()).get_event).document(text)
     except MarkedYAMLError as error:
         refusal = error
-    if refusal.context in _LEFT_TO_PURE_PARSER:
+    if _LEFT_TO_PURE_PARSER.search(f"{refusal.context}: {refusal.problem}"):
         try:
             return Builder(YAML(typ="safe", pure=True).parse(masked).__next__).document(text)
         except MarkedYAMLError as error:

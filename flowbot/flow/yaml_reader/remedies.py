@@ -10,6 +10,7 @@ from flowbot.flow.yaml_reader.masking import unmask
 _UNCLOSED_QUOTE = "this quote is never closed; add the closing {} at the end of the text"
 _TAB = "YAML is indented with spaces; replace this tab with them"
 _INDENTATION = "this line is out of step with those above it; check its indentation and its `-`"
+_BACKSLASH = "in double quotes a backslash starts an escape; double it, or use single quotes"
 _IN_QUOTES = "text that starts with `{}` must be put in quotes"
 
 # What the parser was reading, for faults that lie where that began.
@@ -24,8 +25,9 @@ _BY_CONTEXT = {
     "flow mapping": "this `{` lacks its `}` or a comma; quote any value that holds `[ ] { } : #`",
 }
 _BY_PROBLEM = {
-    "escape": "in double quotes a backslash starts an escape; double it, or use single quotes",
-    "hexdecimal": "in double quotes a backslash starts an escape; double it, or use single quotes",
+    "incompatible YAML": "flows are written in YAML 1.2; remove this line",
+    "escape": _BACKSLASH,
+    "hexdecimal": _BACKSLASH,
     "sequence entries are not allowed": "start a list on a line of its own, or quote the `-`",
     "unexpected ':'": "put a space after this colon or, if it is text, put the text in quotes",
 }

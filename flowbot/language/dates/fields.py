@@ -15,7 +15,7 @@ _TIME = ("hour", "minute", "second", "millisecond")
 def assemble(
     fields: Mapping[str, int], zone: tzinfo, now: int | None, offset: timedelta | None = None
 ) -> datetime:
-    """Units above the largest that is given come from `now`; those below it start at their lowest."""
+    """Units above the largest one given come from `now`; those below start at their lowest."""
     today = None if now is None else from_millis(now, zone)
     if offset is None and today:
         offset = today.utcoffset()
@@ -39,8 +39,8 @@ def millis_of(fraction: str) -> int:
 def _day(fields: Mapping[str, int], today: date | None) -> date:
     in_calendar = not fields.keys().isdisjoint(_CALENDAR)
     if not in_calendar and not fields.keys().isdisjoint(_WEEK):
-        return date.fromisocalendar(*_filled(_WEEK, fields, today and today.isocalendar()))
-    current = today and (today.year, today.month, today.day)
+        return date.fromisocalendar(*_filled(_WEEK, fields, today.isocalendar() if today else ()))
+    current = (today.year, today.month, today.day) if today else ()
     if "ordinal" in fields:
         year, ordinal = _filled(_ORDINAL, fields, current)
         day = date(year, 1, 1) + timedelta(days=ordinal - 1)
@@ -54,9 +54,9 @@ def _day(fields: Mapping[str, int], today: date | None) -> date:
 
 
 def _filled(
-    units: tuple[str, ...], fields: Mapping[str, int], current: tuple[int, ...] | None
+    units: tuple[str, ...], fields: Mapping[str, int], current: tuple[int, ...]
 ) -> list[int]:
     largest = next((index for index, unit in enumerate(units) if unit in fields), len(units))
     if largest and not current:
         raise EvaluationError("the date has no year; give a whole date, such as 2027-01-31")
-    return [*(current or ())[:largest], *(fields.get(unit, 1) for unit in units[largest:])]
+    return [*current[:largest], *(fields.get(unit, 1) for unit in units[largest:])]

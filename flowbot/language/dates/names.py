@@ -1,4 +1,4 @@
-"""The names of months, days and eras. English ones are here, so that Babel loads only for others."""
+"""The names of months, days and eras. Babel loads only for those that are not English."""
 
 from datetime import datetime
 from typing import Literal

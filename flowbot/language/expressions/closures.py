@@ -52,15 +52,19 @@ def _variable(name: str) -> Closure:
 def _field(path: tuple[str, ...], owner: Closure) -> Closure:
     if not path:
         return owner
-    if path[-1] != "length":
+    last = path[-1]
+    if last != "length" and not last.isdigit():
         return lambda variables: walk(owner(variables), path)
-    measured = _field(path[:-1], owner)
+    parent = _field(path[:-1], owner)
 
-    def length(variables: Variables) -> Any:
-        value = measured(variables)
-        return len(value) if isinstance(value, str | list) else walk(value, ("length",))
+    def of_sequence(variables: Variables) -> Any:
+        """As in JavaScript, text and lists have a length, and text has numbered characters."""
+        value = parent(variables)
+        if last == "length" and isinstance(value, str | list):
+            return len(value)
+        return walk(list(value) if isinstance(value, str) else value, (last,))
 
-    return length
+    return of_sequence
 
 
 def _list(items: Sequence[Tree]) -> Closure:

@@ -23,21 +23,12 @@ def describe(value: object) -> str:
     return "a number" if is_number(value) else "a list" if isinstance(value, list) else "an object"
 
 
-def same(left: object, right: object) -> bool:
-    """JavaScript's `===`, except that missing is null."""
-    if isinstance(left, str):
-        return left == right
-    if left is None or left is MISSING:
-        return right is None or right is MISSING
-    return _same_number(left, right) if is_number(left) else left is right
-
-
 def equal(left: object, right: object) -> bool:
     if isinstance(left, str):
         return _same_number(as_number(left), right) if is_number(right) else left == right
-    if isinstance(right, str):
-        return is_number(left) and _same_number(left, as_number(right))
-    return same(left, right)
+    if is_number(left):
+        return _same_number(left, as_number(right))
+    return _identity(left) == _identity(right)
 
 
 def negate(value: object) -> float:
@@ -57,9 +48,16 @@ def condition(value: object) -> bool:
 def contains(items: list[Any], wanted: object) -> bool:
     if isinstance(wanted, str):
         return wanted in items
-    if wanted != wanted:  # JavaScript finds NaN in a list, though it equals nothing.
-        return any(item != item for item in items)
-    return any(same(wanted, item) for item in items)
+    return _identity(wanted) in map(_identity, items)
+
+
+def _identity(value: Any) -> object:
+    """Equal for two values that JavaScript finds the same in a list, and for missing and null."""
+    if value is None or value is MISSING:
+        return None
+    if is_number(value):
+        return double(value) if value == value else ("NaN",)
+    return value if isinstance(value, str) else (id(value),)
 
 
 def _same_number(left: Any, right: Any) -> bool:
@@ -135,10 +133,9 @@ def _within(left: Any, right: Any) -> bool:
         if value is None or value is MISSING:
             raise EvaluationError(f"`in` got {describe(value)}; test it with `exists` first")
     items = right if isinstance(right, list) else [right]
-    if not isinstance(left, list):
-        return contains(items, left)
-    texts = {item for item in items if isinstance(item, str)}
-    return all(each in texts if isinstance(each, str) else contains(items, each) for each in left)
+    if isinstance(left, list):
+        return set(map(_identity, left)).issubset(map(_identity, items))
+    return contains(items, left)
 
 
 BINARY: dict[str, Binary] = {
