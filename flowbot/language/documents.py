@@ -11,8 +11,10 @@ from flowbot.language.values import WHITESPACE, from_double, number_text
 MAX_DOCUMENT_DEPTH: Final = 100
 
 _TOO_DEEP = f"the document is nested over {MAX_DOCUMENT_DEPTH} deep"
-_DECIMAL = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)")
-_OTHER_NUMBER = re.compile(r"[+-]?(?:(0x[0-9a-fA-F]{1,255})|[0-9]*(?:\.[0-9]*)?[eE][+-]?[0-9]+)")
+_NUMBER = re.compile(
+    r"[+-]?(?:(?P<hex>0x[0-9a-fA-F]{1,255})"
+    r"|(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?P<exponent>[eE][+-]?[0-9]+)?)"
+)
 
 
 def parse_json(text: str) -> Any:
@@ -45,6 +47,8 @@ def parse_xml(text: str) -> Any:
     tree = _Tree()
     parser = expat.ParserCreate()
     parser.buffer_text = True
+    # Lets an undeclared entity such as `&nbsp;` through. Nothing is fetched.
+    parser.UseForeignDTD(True)
     parser.XmlDeclHandler = lambda *_: tree.add("?xml", "")
     parser.ProcessingInstructionHandler = lambda target, _: tree.add(f"?{target}", "")
     parser.StartElementHandler = lambda *_: tree.open()
@@ -65,7 +69,7 @@ class _Tree:
     def __init__(self) -> None:
         self.characters: list[str] = []
         # For each open element, its children by name and its pieces of text.
-        self.elements: list[tuple[dict[str, Any], list[Any]]] = [({}, [])]
+        self.elements: list[tuple[dict[str, Any], list[str]]] = [({}, [])]
 
     def open(self) -> None:
         self.end_text()
@@ -76,7 +80,9 @@ class _Tree:
     def close(self, name: str) -> None:
         self.end_text()
         children, pieces = self.elements.pop()
-        text = _typed(pieces[0]) if len(pieces) == 1 else "".join(pieces)
+        text: Any = "".join(pieces)
+        if len(pieces) == 1 and (scalar := _scalar(text.strip(WHITESPACE))) is not None:
+            text = scalar
         if children and pieces:
             children["#text"] = text
         self.add(name, children or text)
@@ -97,23 +103,17 @@ class _Tree:
             self.elements[-1][1].append(text)
 
 
-def _typed(text: str) -> Any:
+def _scalar(text: str) -> bool | int | float | None:
     if text in ("true", "false"):
         return text == "true"
-    if _DECIMAL.fullmatch(text):
-        number = from_double(float(text))
-        if number is None:
-            return text
-        # Digits that a double would round stay text.
-        written = number_text(abs(number))
-        return number if "e" in written or _digits(written) == _digits(text) else text
-    if other := _OTHER_NUMBER.fullmatch(text):
-        try:
-            number = from_double(float.fromhex(text) if other[1] else float(text))
-        except ValueError:
-            return text
-        return text if number is None else number
-    return text
+    if not (form := _NUMBER.fullmatch(text)):
+        return None
+    number = from_double(float.fromhex(text) if form["hex"] else float(text))
+    if number is None or form["hex"] or form["exponent"]:
+        return number
+    # Digits that a double would round stay text.
+    written = number_text(abs(number))
+    return number if "e" in written or _digits(written) == _digits(text) else None
 
 
 def _digits(decimal: str) -> str:

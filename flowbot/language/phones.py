@@ -25,9 +25,11 @@ def format_phone(text: str, country: str, *, e164: bool) -> str:
         return ""
     if e164:
         return phonenumbers.format_number(number, PhoneNumberFormat.E164)
-    at_home = number.country_code == phonenumbers.country_code_for_region(country)
-    style = PhoneNumberFormat.NATIONAL if at_home else PhoneNumberFormat.INTERNATIONAL
-    return phonenumbers.format_number(number, style)
+    if number.country_code == phonenumbers.country_code_for_region(country):
+        return phonenumbers.format_number(number, PhoneNumberFormat.NATIONAL)
+    # libphonenumber-js separates an international number's groups by spaces alone.
+    international = phonenumbers.format_number(number, PhoneNumberFormat.INTERNATIONAL)
+    return re.sub(r"[-./() ]+", " ", international)
 
 
 def format_own_number(chat_id: str, *, national: bool) -> str | None:

@@ -154,10 +154,10 @@ def _time(path: str, arguments: Sequence[Any]) -> tuple[Reader, tuple[str, ...]]
     def date(date: str, format: str = _TIME_FORMAT, zone: str = "utc") -> Reader:
         write, where = dates.compile_format(format), dates.find_zone(zone)
         try:
-            text = write(shift(dates.to_datetime(date, where)), "en")
+            shift(dates.to_datetime(date, where, 0))
         except EvaluationError as error:
             raise SourceError(f"{error}; for a date from data, use `|formatDate`") from None
-        return lambda _: text
+        return lambda scope: write(shift(dates.to_datetime(date, where, scope.now)), "en")
 
     return call_checked(word, now if word == "now" else date, arguments), (word,)
 

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from flowbot.language.errors import EvaluationError, SourceError, did_you_mean
+from flowbot.language.values import as_number
 
 _WORDS = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)|\.([0-9]+)\b|\w+"""
 
@@ -20,9 +22,11 @@ def compile_query(source: str) -> Callable[[Any], Any]:
         cause = str(error).splitlines()[0].removesuffix(":").removesuffix(", for expression")
         raise SourceError(f"`{source}` is not JMESPath: {cause}") from None
 
+    options = _options()
+
     def search(value: Any) -> Any:
         try:
-            return query.search(value)
+            return query.search(value, options)
         except JMESPathTypeError as error:
             # The library's own message quotes the value, which may be huge or private.
             wanted = " or ".join(error.expected_types)
@@ -33,6 +37,19 @@ def compile_query(source: str) -> Callable[[Any], Any]:
     return search
 
 
+@cache
+def _options() -> Any:
+    from jmespath import Options, functions
+
+    class JsonFunctions(functions.Functions):
+        @functions.signature({"types": []})
+        def _func_to_number(self, value: Any) -> Any:
+            # The library's own would take a customer's "nan" or "1_0" for a number.
+            return as_number(value)
+
+    return Options(custom_functions=JsonFunctions())
+
+
 def _standard_spelling(word: re.Match[str]) -> str:
     """Lets a query name keys in any script and indexes after a dot, as plain paths do."""
     if word[2]:
@@ -40,13 +57,16 @@ def _standard_spelling(word: re.Match[str]) -> str:
     return word[0] if word[1] or word[0].isascii() else f'"{word[0]}"'
 
 
-def _check_functions(node: Any) -> None:
+def _check_functions(node: Any, in_call: bool = False) -> None:
     from jmespath.functions import Functions
 
     if not isinstance(node, dict):
         return
     known = vars(Functions)["FUNCTION_TABLE"]
-    if node["type"] == "function_expression" and (name := node["value"]) not in known:
+    is_call = node["type"] == "function_expression"
+    if node["type"] == "expref" and not in_call:
+        raise SourceError("in JMESPath, `&` belongs only before a function's argument")
+    if is_call and (name := node["value"]) not in known:
         raise SourceError(f"JMESPath has no function `{name}`{did_you_mean(name, known)}")
     for child in node["children"]:
-        _check_functions(child)
+        _check_functions(child, is_call)

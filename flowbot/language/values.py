@@ -112,7 +112,10 @@ def _as_stringified(value: Any) -> Any:
 
 def to_json(value: object, *, pretty: bool = False) -> str:
     """JavaScript's `JSON.stringify`."""
-    compact = msgspec.json.encode(_as_stringified(value)).decode()
+    try:
+        compact = msgspec.json.encode(_as_stringified(value)).decode()
+    except RecursionError:
+        raise EvaluationError("the value is nested too deeply to write as JSON") from None
     return msgspec.json.format(compact, indent=2) if pretty else compact
 
 

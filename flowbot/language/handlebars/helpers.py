@@ -67,8 +67,9 @@ def _date(site: Site) -> Evaluate:
         moment = value(frame)
         if moment is None or moment is MISSING:
             return moment
-        where = zone(frame) if zone else frame.rendering.scope.zone
-        return writer(frame)(dates.to_datetime(moment, where), "en")
+        scope = frame.rendering.scope
+        where = zone(frame) if zone else scope.zone
+        return writer(frame)(dates.to_datetime(moment, where, scope.now), "en")
 
     return date
 

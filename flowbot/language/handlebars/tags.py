@@ -58,9 +58,11 @@ def _tag(found: re.Match[str]) -> Tag:
 def _without_claimed_space(written: list[str], tags: list[Tag]) -> list[str]:
     """`~` claims all white space on its side. A block's tag alone on a line claims the line."""
     texts = written.copy()
+    chains = _chain_ends(tags)
     for at, tag in enumerate(tags):
-        if tag.kind not in ("value", "raw") and _stands_alone(written, at):
-            texts[at] = texts[at].rstrip(" \t")
+        if tag.kind not in ("value", "raw") and _stands_alone(written, chains.get(at, at), at + 1):
+            if at not in chains:
+                texts[at] = texts[at].rstrip(" \t")
             texts[at + 1] = texts[at + 1].lstrip(" \t").removeprefix("\r").removeprefix("\n")
         if tag.strips_before:
             texts[at] = texts[at].rstrip(WHITESPACE)
@@ -69,11 +71,30 @@ def _without_claimed_space(written: list[str], tags: list[Tag]) -> list[str]:
     return texts
 
 
-def _stands_alone(texts: list[str], at: int) -> bool:
-    _, break_before, before = texts[at].rpartition("\n")
-    after, break_after, _ = texts[at + 1].partition("\n")
+def _chain_ends(tags: list[Tag]) -> dict[int, int]:
+    """For each tag that closes an `{{else if}}` chain, the tag that ends the first such branch.
+
+    Handlebars.js judges the closing tag's line by that branch, and keeps its indentation.
+    """
+    ends: dict[int, int] = {}
+    branches: list[list[int]] = []
+    for at, tag in enumerate(tags):
+        if tag.kind in ("open", "inverted"):
+            branches.append([])
+        elif tag.kind == "else" and branches:
+            branches[-1].append(at)
+        elif tag.kind == "close" and branches:
+            starts = [*branches.pop(), at]
+            if len(starts) > 1 and tags[starts[0]].body:
+                ends[at] = starts[1]
+    return ends
+
+
+def _stands_alone(texts: list[str], before: int, after: int) -> bool:
+    _, break_before, indentation = texts[before].rpartition("\n")
+    rest_of_line, break_after, _ = texts[after].partition("\n")
     return (
-        bool(break_before or at == 0)
-        and bool(break_after or at + 2 == len(texts))
-        and not (before + after).strip(WHITESPACE)
+        bool(break_before or before == 0)
+        and bool(break_after or after == len(texts) - 1)
+        and not (indentation + rest_of_line).strip(WHITESPACE)
     )

@@ -119,7 +119,7 @@ def _arguments(text: str, start: int) -> tuple[list[Any], int]:
     strict = re.sub(f"(?s){_STRING}", lambda s: re.sub(_NOT_JSON, _escaped, s[0]), written)
     try:
         return msgspec.json.decode(f"[{strict}]"), _match(_SPACE, text, end + 1).end()
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, UnicodeError):
         raise SourceError(
             f'arguments are JSON values with commas between, like `("text", 2, true)`, '
             f"not `({written})`",

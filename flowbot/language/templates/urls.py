@@ -8,8 +8,6 @@ from flowbot.language.scope import Scope
 from flowbot.language.templates.placeholder import Placeholder
 from flowbot.language.values import check_length, percent_encode, to_text
 
-_THROUGH_HOST = r"(?:[^:/?#]*:)?(?://)?+[^/?#]*+[/?#]"
-
 
 class Url(str):
     host_from_data: bool = False
@@ -19,28 +17,26 @@ class Url(str):
 def url_renderer(
     texts: Sequence[str], placeholders: Sequence[Placeholder]
 ) -> Callable[[Scope], Url]:
-    through_host = re.compile(_THROUGH_HOST).match
-    slots = [
-        (placeholder, _kept_in(placeholder), texts[index + 1], "x".join(texts[index + 1 :]))
-        for index, placeholder in enumerate(placeholders)
-    ]
+    through_host = re.compile(r"(?:[^:/?#]*:)?+(?://)?+[^/?#]*+[/?#]").match
+    slots = [(p, _kept_in(p), _is_data(p)) for p in placeholders]
 
     def render(scope: Scope) -> Url:
+        values = [to_text(placeholder.read(scope)) for placeholder in placeholders]
         text, host_from_data = texts[0].lstrip(), False
         encoded: list[tuple[int, int, str]] = []
-        for placeholder, kept, after, ahead in slots:
-            value = to_text(placeholder.read(scope))
-            if through_host(text) or re.match("[^/?#]*@", ahead):
+        for at, (placeholder, kept, is_data) in enumerate(slots):
+            value, source = values[at], placeholder.source
+            ahead = None if through_host(text) else written_host_after(at, values)
+            if ahead is None or "@" in ahead:
                 value = percent_encode(value, kept)
-                encoded.append((len(text), len(text) + len(value), placeholder.source))
-            elif any(reference.provider != "env" for reference in placeholder.references):
-                if _is_in_host(text, ahead):
-                    _check_host_part(text, value, ahead, placeholder.source)
-                    host_from_data = True
-                else:
-                    value = _as_path(value, kept, placeholder.source)
-                    encoded.append((len(text), len(text) + len(value), placeholder.source))
-            text += value + after
+                encoded.append((len(text), len(text) + len(value), source))
+            elif is_data and _is_in_host(text, ahead):
+                _check_host_part(text, value, ahead, source)
+                host_from_data = True
+            elif is_data:
+                value = _as_path(value, kept, source)
+                encoded.append((len(text), len(text) + len(value), source))
+            text += value + texts[at + 1]
             check_length(len(text))
         for start, end, source in encoded:
             _check_no_climbing(text, start, end, source)
@@ -48,7 +44,17 @@ def url_renderer(
         url.host_from_data = host_from_data
         return url
 
+    def written_host_after(at: int, values: Sequence[str]) -> str:
+        """What the author and the environment add between a placeholder and the path."""
+        later = zip(slots[at + 1 :], values[at + 1 :], texts[at + 2 :], strict=True)
+        rest = "".join(("" if is_data else value) + text for (*_, is_data), value, text in later)
+        return re.split("[/?#]", texts[at + 1] + rest, maxsplit=1)[0]
+
     return render
+
+
+def _is_data(placeholder: Placeholder) -> bool:
+    return any(reference.provider != "env" for reference in placeholder.references)
 
 
 def _kept_in(placeholder: Placeholder) -> str:
@@ -59,12 +65,15 @@ def _kept_in(placeholder: Placeholder) -> str:
 
 def _is_in_host(before: str, ahead: str) -> bool:
     """False where the host is complete without this value, as in `https://example.com%path%`."""
-    return not before or before.endswith(("//", ":", ".", "-", "@")) or ahead.startswith((".", "-"))
+    return not before or before.endswith(("//", ":", ".", "-", "@")) or "." in ahead
 
 
 def _check_host_part(before: str, value: str, ahead: str, source: str) -> None:
-    is_whole_host = (not before or before.endswith("//")) and not ahead.startswith((".", "-", ":/"))
-    if not is_whole_host and not re.fullmatch(r"[\w.-]*", value):
+    if not before:
+        is_whole_host = not ahead.startswith(".") and ahead != ":"
+    else:
+        is_whole_host = before.endswith(("//", "@")) and ahead[:1] in ("", ":")
+    if not (is_whole_host or re.fullmatch(r"[\w.-]*", value)):
         raise EvaluationError(f"{source} is part of a host, so only letters, digits, `.`, `-` fit")
 
 

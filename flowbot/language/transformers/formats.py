@@ -67,7 +67,7 @@ def format_date(format: str = "yyyy-MM-dd", zone: str = "UTC") -> Run:
     from flowbot.language import dates
 
     write, where = dates.compile_format(format), dates.find_zone(zone)
-    return lambda value, _: write(dates.to_datetime(value, where), "en")
+    return lambda value, scope: write(dates.to_datetime(value, where, scope.now), "en")
 
 
 @transformer("parseDate", takes=TEXT + NUMBER + DATE)
@@ -75,4 +75,6 @@ def parse_date(format: str = "yyyy-MM-dd", zone: str = "utc") -> Run:
     from flowbot.language import dates
 
     read, where = dates.compile_parser(format), dates.find_zone(zone)
-    return lambda value, _: value if isinstance(value, datetime) else read(to_text(value), where)
+    return lambda value, scope: (
+        value if isinstance(value, datetime) else read(to_text(value), where, scope.now)
+    )

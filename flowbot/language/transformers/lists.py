@@ -1,6 +1,7 @@
 """Transformers over lists, mostly of records."""
 
-from typing import Any
+import time
+from typing import Any, Final
 
 from flowbot.language.errors import EvaluationError, SourceError
 from flowbot.language.lodash import get_column, set_path, split_path
@@ -9,6 +10,8 @@ from flowbot.language.scope import Scope
 from flowbot.language.sorting import sort_by
 from flowbot.language.transformers.declaration import LIST, Run, Step, transformer
 from flowbot.language.values import MISSING, check_length, coerce_text
+
+MAX_FILTER_SECONDS: Final = 1
 
 
 @transformer("column", takes=LIST)
@@ -60,7 +63,9 @@ def _rename(written: str) -> tuple[str, str]:
 def filter_(expression: str, *more: str) -> Run:
     from flowbot.language.expressions import compile_expression
 
-    tests = [compile_expression(source).holds for source in (expression, *more)]
+    sources = (expression, *more)
+    tests = [compile_expression(source).holds for source in sources]
+    has_patterns = any("~=" in source for source in sources)
 
     def matches(row: dict[str, Any]) -> bool:
         for holds in tests:
@@ -71,7 +76,17 @@ def filter_(expression: str, *more: str) -> Run:
                 continue
         return False
 
-    return lambda rows, _: [row for row in rows if isinstance(row, dict) and matches(row)]
+    def run(rows: list[Any], _: Scope) -> list[Any]:
+        # Each pattern has a time limit of its own, but there may be any number of rows.
+        kept, deadline = [], time.thread_time() + MAX_FILTER_SECONDS
+        for row in rows:
+            if isinstance(row, dict) and matches(row):
+                kept.append(row)
+            if has_patterns and time.thread_time() > deadline:
+                raise EvaluationError(f"its patterns ran for over {MAX_FILTER_SECONDS} s")
+        return kept
+
+    return run
 
 
 @transformer("sort", takes=LIST)
