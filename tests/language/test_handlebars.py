@@ -47,6 +47,10 @@ def test_a_zone_from_data_fails_only_when_it_is_met():
         render("{{date 0 'H' zone}}", {"zone": "Mars/Base"})
 
 
+def test_a_path_through_null_is_null():
+    assert render("{{#when a.b 'eq' null}}null{{/when}}", {"a": None}) == "null"
+
+
 def test_log_writes_to_the_log_alone():
     scope = PlainScope()
     assert render("{{log 'got' list severity='debug'}}", scope=scope) == ""

@@ -6,7 +6,7 @@ from typing import Any, Final, NamedTuple
 
 from flowbot.language.errors import EvaluationError
 from flowbot.language.handlebars.calls import Path
-from flowbot.language.lodash import get_key, get_keys
+from flowbot.language.lodash import get_key
 from flowbot.language.scope import Scope
 from flowbot.language.values import MISSING
 
@@ -63,15 +63,24 @@ Render = Callable[[Frame], str]
 def compile_path(path: Path) -> Evaluate:
     keys, up = path.keys, path.levels_up
     if path.is_data:
-        return lambda frame: get_keys(frame.data[up], keys) if up < len(frame.data) else MISSING
+        return lambda frame: _follow(frame.data[up], keys) if up < len(frame.data) else MISSING
     if path.is_scoped:
         return lambda frame: (
-            get_keys(frame.contexts[up], keys) if up < len(frame.contexts) else MISSING
+            _follow(frame.contexts[up], keys) if up < len(frame.contexts) else MISSING
         )
     first, rest = keys[0], keys[1:]
 
     def read(frame: Frame) -> Any:
         value = get_key(frame.parameters if first in frame.parameters else frame.contexts[0], first)
-        return get_keys(value, rest) if rest else value
+        return _follow(value, rest) if rest else value
 
     return read
+
+
+def _follow(value: Any, keys: Sequence[str]) -> Any:
+    """A path through null gives null, which `#when` tells apart from missing."""
+    for key in keys:
+        if value is None:
+            break
+        value = get_key(value, key)
+    return value
