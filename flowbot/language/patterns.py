@@ -63,13 +63,15 @@ class Pattern:
         """The library times each match alone, and a text can hold any number of them."""
         copies_of_text = replacement.count("$`") + replacement.count("$'")
         added_by_each = len(replacement) + copies_of_text * len(text)
-        deadline = time.thread_time() + TIME_LIMIT_SECONDS
+        # A busy machine must not fail a search, so CPU time decides; it is just slower to read.
+        deadline = time.monotonic() + TIME_LIMIT_SECONDS
+        cpu_deadline = time.thread_time() + TIME_LIMIT_SECONDS
         for count, _ in enumerate(self._regex.finditer(text), start=1):
             if count * added_by_each > MAX_ADDED_CHARACTERS:
                 raise EvaluationError(
                     f"replacing would add over {MAX_ADDED_CHARACTERS:,} characters to the text"
                 )
-            if time.thread_time() > deadline:
+            if time.monotonic() > deadline and time.thread_time() > cpu_deadline:
                 raise self._too_slow(text)
 
     def _too_slow(self, text: str) -> EvaluationError:

@@ -158,6 +158,8 @@ def test_reading_goes_on_after_duplicate_keys():
         ("a: [new] offer", (1, 10), "starts with `[`"),
         ("a: Note: this", (1, 8), "holds `: `"),
         ("a:\n  b: 1\n\tc: 2", (3, 1), "replace this tab"),
+        ("a: |\n \n  \tx\n", (3, 3), "replace this tab"),
+        ('a: &ש "\\U99999999"', (1, 4), "in quotes"),
         ("a:\n\xa0\xa0b: 1", (2, 1), "no-break spaces"),
         ("a:\n  b: 1\n c: 2", (3, 2), "indentation"),
         ("a: 1\n  b: 2", (2, 4), "indentation"),

@@ -30,7 +30,7 @@ def read_yaml(data: bytes) -> Document:
         try:
             return Builder(YAML(typ="safe", pure=True).parse(masked).__next__).document(text)
         except MarkedYAMLError as error:
-            refusal = error
+            refusal = error if error.problem_mark else refusal
         except (ValueError, OverflowError, AssertionError):
             pass  # Its way of refusing a `\U` escape or a `%YAML` version that is out of range.
     raise explain(refusal, text.split("\n"))

@@ -66,7 +66,7 @@ def test_length_is_limited():
         compile_expression(f'"{"x" * MAX_LENGTH}"')
 
 
-PIECES = ["not in", *'a a.b 1 \'q\' "t" " \\ ( ) , - ^ < ~= ? : if then else of and abs'.split(" ")]
+PIECES = [*'a1"\\(),-^<?:', "a.b", "'q'", '"t"', "~=", "not in", "if", "then", "else", "of", "abs"]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.characters(), max_size=8).map(" ".join))
