@@ -1,6 +1,6 @@
 """What a template can see while it renders."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Reversible
 from datetime import tzinfo
 from typing import Any, Protocol
 
@@ -20,7 +20,7 @@ class Scope(Protocol):
     def state_field(self, name: str) -> Any:
         """One root of the `state` provider, or MISSING."""
 
-    def messages(self) -> Sequence[Mapping[str, Any]]:
+    def messages(self) -> Reversible[Mapping[str, Any]]:
         """The chat's history, oldest first, as the `messages` provider shows it."""
 
     def transcript(self) -> str:

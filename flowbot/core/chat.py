@@ -1,0 +1,116 @@
+"""A chat and its session, as they are stored between turns.
+
+Values (results, `store`, `crmData`, ...) are JSON, and may be shared with the flow's constants and
+with each other. Replace them; never change one in place.
+"""
+
+import enum
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from flowbot.core.messages import Incoming, Message
+
+
+class Status(enum.IntEnum):
+    BOT = 0
+    PENDING = 1
+    TAKEN = 2
+    RESOLVED = 3
+
+
+class Option(Struct, omit_defaults=True):
+    """What picking one choice of a menu leads to."""
+
+    result: dict[str, Any]
+    target: str | None = None
+    agent: str = ""
+    department: str = ""
+
+
+class Wait(Struct, omit_defaults=True):
+    """Why a session stands still. It holds the question as shown, so the flow may change."""
+
+    on: Literal["answer", "delay", "resume"] = "answer"
+    node_kind: str = ""
+    question: Message | None = None
+    options: tuple[Option, ...] = ()
+    takes_any_answer: bool = False
+    retries: int = 0
+    nudge_at: int | None = None
+    until: int | None = None
+    """When the delay ends, or the question counts as abandoned."""
+    target: str = ""
+    """Where a delay leads."""
+    spent: tuple[int, int] = (0, 0)
+    """Nodes run and messages sent before a delay, which count towards the loop limit."""
+
+
+class Session(Struct, omit_defaults=True):
+    id: str
+    started_at: int
+    node: dict[str, Any] = {}
+    store: dict[str, Any] = {}
+    props: dict[str, Any] = {}
+    input: Any = None
+    trigger: Any = None
+    language: str = ""
+    cause: Literal["", "smart_resolved", "agent_resolved"] = ""
+    at: str = ""
+    wait: Wait | None = None
+    ended: bool = False
+    answered: bool = False
+    abandoned: bool = False
+    markup: dict[str, str] = {}
+    """The HTML of those stored texts in which the author wrote markup."""
+    sensitive_until: int = 0
+    sensitive_nodes: tuple[str, ...] = ()
+    secrets: tuple[str, ...] = ()
+    """What the customer answered while the session was sensitive."""
+
+
+class Reminder(Struct, omit_defaults=True):
+    at: int
+    node: str
+    input: Any = None
+    key: str = ""
+    held: bool = False
+    """It is due, but would ask a question, so it waits until the chat is free."""
+    aside: Session | None = None
+    """A session that ran beside the chat's own and met a delay."""
+
+
+class Recent(Struct, omit_defaults=True):
+    """The part of a chat that expires with its history."""
+
+    active_at: int = 0
+    turns: int = 0
+    said: Incoming | None = None
+    said_at: int = 0
+    session: Session | None = None
+    previous: Session | None = None
+
+
+class Chat(Struct, omit_defaults=True, rename="camel"):
+    id: str
+    status: Status = Status.BOT
+    title: str = ""
+    display_name: str | None = None
+    phone: str | None = None
+    channel_info: dict[str, Any] = {}
+    labels: list[str] = []
+    department_id: str | None = None
+    agent: str | None = None
+    crm_data: dict[str, Any] | None = None
+    resolved_update_time: int | None = None
+    external_bot: bool = False
+    block_templates: bool = False
+    notes: list[dict[str, Any]] = []
+    latest_agent_uid: str | None = None
+    latest_agent_name: str | None = None
+    agent_resolved_at: int | None = None
+    pending_since: int | None = None
+    pending_reply_at: int | None = None
+    reminders: list[Reminder] = []
+    outlet: str = ""
+    """Who delivers what no caller waits for: a server's channel, or else whoever calls `tick`."""

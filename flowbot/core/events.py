@@ -1,0 +1,101 @@
+"""What can happen to a chat. Each event is one turn."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from flowbot.core.chat import Reminder
+from flowbot.core.messages import Incoming, Output
+
+
+class Action(Struct, omit_defaults=True, tag=str.lower, tag_field="kind"):
+    pass
+
+
+class Say(Action):
+    message: Incoming
+
+
+class Start(Action):
+    node: str | None = None
+    input: Any = None
+
+
+class Take(Action):
+    uid: str
+    name: str = ""
+
+
+class Resolve(Action):
+    uid: str
+    name: str = ""
+
+
+class Answer(Action):
+    """An agent writes to the customer."""
+
+    uid: str
+    text: str
+    name: str = ""
+
+
+class Resume(Action):
+    """An external bot gives the chat back."""
+
+    crm_data: dict[str, Any] | None = None
+
+
+class Remind(Action):
+    """Sets a reminder in place of the one with this key; with none, only removes that."""
+
+    key: str
+    reminder: Reminder | None = None
+
+
+class Wake(Action):
+    """A timer is due."""
+
+
+class Update(Action):
+    """Only sets the event's `fields`."""
+
+
+class Reset(Action):
+    """Ends the session, so that the next message starts afresh."""
+
+
+AnyAction = Say | Start | Take | Resolve | Answer | Resume | Remind | Wake | Update | Reset
+
+
+class Event(Struct, omit_defaults=True):
+    """It carries its time and its randomness, so a turn that is run again comes out the same."""
+
+    action: AnyAction
+    at: int
+    nonce: str
+    """Random and secret."""
+    fields: dict[str, Any] | None = None
+    """Chat fields to set first."""
+    outlet: str | None = None
+
+
+class Fact(Struct, array_like=True):
+    """Something that a node learnt from outside the chat, kept so that the turn can be replayed."""
+
+    node: str
+    kind: str
+    value: Any
+
+
+class Entry(Struct, omit_defaults=True):
+    """A committed turn."""
+
+    event: Event
+    number: int
+    session: str = ""
+    outputs: list[Output] = []
+    facts: list[Fact] = []
+    hidden: bool = False
+    """It was sensitive, so what was said is left out."""
+    partial: bool = False
+    """Its facts and input were too large to keep."""
