@@ -1,0 +1,87 @@
+"""One entry under a flow's `collections`."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from flowbot.core.fields import convert, is_blank
+from flowbot.core.records import (
+    DEFAULT_MAX_BYTES,
+    MAX_BYTES,
+    MAX_HISTORY,
+    Collection,
+    FieldType,
+    ModelField,
+    Shape,
+)
+from flowbot.language.dates import parse_duration
+from flowbot.language.errors import SourceError
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.types import Compiled, Integer
+
+
+def _ttl(text: str) -> int | None:
+    if text == "never":
+        return None
+    try:
+        milliseconds = parse_duration(text)
+    except SourceError as error:
+        raise SourceError(f"{error}; or write `never`") from None
+    if not milliseconds:
+        raise SourceError("a `ttl` must be longer than nothing; to keep records, write `never`")
+    return milliseconds
+
+
+def _spelt_out(written: Any) -> Any:
+    return {"type": written} if isinstance(written, str) else written
+
+
+class FieldSettings(Params):
+    type: FieldType
+    default: Any = None
+    """Taken when the field is absent, null or blank. A field without one is required."""
+    compressed: bool = False
+    """Stored text that is base64 of gzip is inflated on reading."""
+
+    @model_validator(mode="after")
+    def _default_fits(self) -> Self:
+        if not (self.default is None or (self.type == "string" and is_blank(self.default))):
+            self.default = convert(self.default, self.type, "default")
+        return self
+
+    def declare(self) -> ModelField:
+        required = "default" not in self.model_fields_set
+        return ModelField(self.type, required, self.default, self.compressed)
+
+
+WrittenField = Annotated[
+    FieldSettings, BeforeValidator(_spelt_out, json_schema_input_type=FieldSettings | FieldType)
+]
+
+
+class CollectionSettings(Params):
+    ttl: Annotated[int | None, Compiled(_ttl, "a duration")] = None
+    """The expiry of writes that give none, such as `30d`. Default: `never`."""
+    max_bytes: Annotated[Integer, Field(gt=0, le=MAX_BYTES)] = Field(
+        DEFAULT_MAX_BYTES, alias="maxBytes"
+    )
+    """The largest `data`, as compact UTF-8 JSON."""
+    history: Annotated[Integer, Field(ge=0, le=MAX_HISTORY)] = 0
+    """How many earlier versions of each record are kept, for lists by date."""
+    lifetime: Literal["kept", "execution"] = "kept"
+    """With `execution`, `flowbot restart` empties the collection."""
+    shape: Shape = "one"
+    """Whether `data` is one model, a list of them, or a map from names to them."""
+    model: dict[str, WrittenField] | None = None
+    """The fields that every write must have, each a type or a map with `type`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_bare(cls, written: Any) -> Any:
+        return {} if written is None else written
+
+    def declare(self, name: str) -> Collection:
+        model = {key: field.declare() for key, field in (self.model or {}).items()} or None
+        return Collection(
+            name, self.ttl, self.max_bytes, self.history, self.lifetime, self.shape, model
+        )

@@ -1,0 +1,31 @@
+"""The keys that any node may carry."""
+
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.settings import Properties
+from flowbot.nodes.types import LazyText, Number, Text
+
+
+class Common(Params):
+    title: Text | None = None
+    """A name for people, shown in graphs."""
+    startable: bool = False
+    """Marks a node at which a session may be started from outside."""
+    agent: LazyText | None = None
+    """Assigns the chat to this agent when the node runs."""
+    department: LazyText | None = None
+    """Assigns the chat to this department when the node runs."""
+    properties: Properties = {}
+    """Overlay `state:props` for this node alone."""
+    delay_complete_seconds: Annotated[Number, Field(ge=1, le=60)] | None = None
+    """On a notify or a prompt: holds the next node back."""
+
+    @classmethod
+    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
+        return {OLDER_KEYS.get(key, key): value for key, value in written.items()}
+
+
+OLDER_KEYS = {"delay_on_complete": "delay_complete_seconds"}

@@ -1,0 +1,79 @@
+import mimetypes
+from typing import Any
+
+from pydantic import model_validator
+
+from flowbot.core.errors import NodeError
+from flowbot.core.messages import Media, Message
+from flowbot.core.outcomes import Done
+from flowbot.nodes.declaration import Declaration, Params
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Many, Text, Url
+
+WHATSAPP_WINDOW_MS = 24 * 3_600_000
+
+
+class WhatsAppTemplate(Params):
+    name: Text
+    """The name of a template that Meta has approved."""
+    language: Text
+    """Its language code, such as `en_US`."""
+    params: Many[Text] | None = None
+    """The values of its body's variables, in order."""
+
+
+class Notify(Declaration, name="notify", sends=True):
+    """Sends a message, a file, or both, and goes on.
+
+    ```yaml
+    start:
+      type: notify
+      messages: ["Hello %chat:title%!", "", "We are open until six."]
+      on_complete: resolved
+    ```
+    """
+
+    messages: Many[Text] | None = None
+    """The lines of one message."""
+    media: Url = None
+    """The URL of an image, a video or a sound."""
+    doc: Url = None
+    """The URL of a document."""
+    caption: Text = ""
+    """Shown with the file."""
+    filename: Text = ""
+    """The name under which the customer gets a document."""
+    template: WhatsAppTemplate | None = None
+    """Sent in place of all this on WhatsApp, when the customer last wrote over 24 hours ago."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_content(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if not (written.get("messages") is not None or "media" in written or "doc" in written):
+            raise ValueError("has nothing to send; add `messages`, `media` or `doc`")
+        return written
+
+    def run(self, step: Step) -> Done:
+        messages = [] if self.messages is None else [Message("\n".join(self.messages))]
+        if self.media is not None:
+            messages.append(self._file(self.media, _media_type(self.media)))
+        if self.doc is not None:
+            messages.append(self._file(self.doc, "document"))
+        if self.template and step.now - step.said_at > WHATSAPP_WINDOW_MS:
+            for message in messages:
+                message.template = {}
+            messages[0].template = self.template.model_dump()
+        for message in messages:
+            step.send(message)
+        return Done()
+
+    def _file(self, url: str, media_type: str) -> Message:
+        if not url:
+            raise NodeError("the file's URL is empty")
+        media = Media(media_type, str(url), filename=self.filename, caption=self.caption)
+        return Message(self.caption, media=media)
+
+
+def _media_type(url: str) -> str:
+    family = (mimetypes.guess_type(url.partition("?")[0])[0] or "").partition("/")[0]
+    return {"video": "video", "audio": "audio", "application": "document"}.get(family, "image")

@@ -1,0 +1,48 @@
+from pydantic import Field
+
+from flowbot.core.outcomes import Done, Failed
+from flowbot.core.records import ConflictError
+from flowbot.nodes.funcs.data_storage.params import OneRecord, on_conflict
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Condition, Object
+
+
+class Delete(OneRecord, name="dataStorage/delete", routes=("on_conflict",)):
+    """Removes a record. The result is `{deleted: true}`; a missing record fails.
+
+    ```yaml
+    start:
+      type: func
+      func_type: dataStorage
+      func_id: delete
+      params:
+        collection: holds
+        key: table-4
+        if: record.data.holder == me
+        vars: {me: "%chat:_id%"}
+      on_complete: resolved
+      on_conflict: handoff
+    ```
+    """
+
+    condition: Condition | None = Field(None, alias="if")
+    """Over `record` (null if missing) and `vars`, judged atomically with the delete.
+
+    If it is false, nothing changes, and the node takes `on_conflict` or else fails.
+    """
+    vars: Object | None = None
+    """Variables for `if`."""
+
+    async def run(self, step: Step) -> Done | Failed:
+        key, terms = self.checked_key(step), self.guarded(step, self.condition, self.vars)
+        try:
+            deleted = await step.records.delete(self.collection, key, step.now, terms)
+        except ConflictError as error:
+            return on_conflict(step, error)
+        if not self.condition:
+            # All that a plain delete learns of a record is whether it was there.
+            seen = {"collection": self.collection, "key": key}
+            step.witness("read", {**seen, "data": {} if deleted else None})
+        if not deleted:
+            return Failed(f"`{self.collection}` has no record `{key}` to delete")
+        return Done({"deleted": True})

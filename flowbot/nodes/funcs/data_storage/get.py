@@ -1,0 +1,60 @@
+import re
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from flowbot.core.outcomes import Done
+from flowbot.language.lodash import set_path
+from flowbot.nodes.funcs.data_storage.params import OneRecord
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Key, Number
+
+
+class Get(OneRecord, name="dataStorage/get", routes=("on_not_found",)):
+    """Reads a record. The result is the record, or null if there is none.
+
+    A missing record takes `on_not_found` if the node has it, and otherwise `on_complete`.
+    `on_failure` is only for bad params and a store that cannot be reached.
+
+    ```yaml
+    start:
+      type: func
+      func_type: dataStorage
+      func_id: get
+      params:
+        collection: customers
+        key: "%chat:_id%"
+        fields: {name: there}
+      on_complete: handoff
+      on_not_found: resolved
+    ```
+    """
+
+    fields: dict[Key, Any] | None = None
+    """Puts each named field at `state:store.<name>`, or the value given here if it is missing."""
+    cache: Annotated[Number, Field(ge=0)] = 0
+    """For how many seconds this process may answer from memory. Also `cache(60)::NAME`."""
+
+    @classmethod
+    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
+        name = written.get("collection")
+        if isinstance(name, str) and (found := re.match(r"cache\(([0-9]{1,15})\)::", name)):
+            return {"cache": int(found[1]), **written, "collection": name[found.end() :]}
+        return written
+
+    async def run(self, step: Step) -> Done:
+        key = self.checked_key(step)
+        if self.cache:
+            record = await step.records.get_cached(
+                self.collection, key, step.now, self.cache * 1000, self.fields or (), step.log
+            )
+        else:
+            record = await step.records.get(self.collection, key, step.now, step.log)
+        result = self.witness(step, key, record)
+        if self.fields:
+            data = record.data if record and isinstance(record.data, dict) else {}
+            for name, default in self.fields.items():
+                step.session.store = set_path(step.session.store, name, data.get(name, default))
+        if record is None and "on_not_found" in step.routes:
+            return Done(None, "on_not_found")
+        return Done(result)

@@ -1,0 +1,89 @@
+import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from flowbot.core.errors import InputError
+from flowbot.core.outcomes import Done
+from flowbot.core.records import DEFAULT_PAGE_LENGTH, MAX_PAGE_LENGTH, Query, Record
+from flowbot.language.errors import EvaluationError
+from flowbot.nodes.funcs.data_storage.params import (
+    DATE_SCHEMA,
+    UNIT_MILLIS,
+    InCollection,
+    Instant,
+    to_instant,
+)
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Condition, Integer, Many, Object, Text
+
+
+def to_last_instant(value: Any) -> int:
+    """A date alone lasts to the end of its day."""
+    is_day = isinstance(value, str) and re.fullmatch(r"\d{4}-?\d\d-?\d\d", value.strip())
+    return to_instant(value) + (UNIT_MILLIS["days"] - 1 if is_day else 0)
+
+
+LastInstant = Annotated[int, BeforeValidator(to_last_instant), DATE_SCHEMA]
+
+
+class List(InCollection, name="dataStorage/list"):
+    """Reads a page of records, in the order of their keys.
+
+    The result is `{items, total, hasMore}`, where `total` is this page's length.
+
+    ```yaml
+    start:
+      type: func
+      func_type: dataStorage
+      func_id: list
+      params:
+        collection: orders
+        tags: [open]
+        where: amount >= least
+        vars: {least: 100}
+        limit: 10
+      on_complete: handoff
+    ```
+    """
+
+    tags: Many[Text] | None = None
+    """Only records that have all of these."""
+    limit: Annotated[Integer, Field(ge=1, le=MAX_PAGE_LENGTH)] | None = None
+    """The most records on the page. Default: 100."""
+    skip: Annotated[Integer, Field(ge=0)] | None = None
+    """How many matching records come before the page."""
+    updated_from: Instant | None = Field(None, alias="updatedFrom")
+    """With `updatedTo`: for each key, the latest kept version that was written in this range."""
+    updated_to: LastInstant | None = Field(None, alias="updatedTo")
+    """Both ends count. Each is ISO text (UTC if it has no offset) or epoch milliseconds."""
+    where: Condition | None = None
+    """An expression over the fields of `data` and `vars`, applied before `skip` and `limit`."""
+    vars: Object | None = None
+    """Variables for `where`. They win over fields of the same name."""
+
+    async def run(self, step: Step) -> Done:
+        query = Query(
+            self.tags or (),
+            self.limit or DEFAULT_PAGE_LENGTH,
+            self.skip or 0,
+            self.updated_from,
+            self.updated_to,
+            self._matches if self.where else None,
+        )
+        page = await step.records.list(self.collection, query, step.now, step.log)
+        items = [record.as_value() for record in page.items]
+        for item in items:
+            step.witness("read", item)
+        return Done({"items": items, "total": len(items), "hasMore": page.has_more})
+
+    def _matches(self, record: Record) -> bool:
+        assert self.where
+        fields = record.data if isinstance(record.data, dict) else {}
+        try:
+            return self.where.holds(fields | self.vars if self.vars else fields)
+        except EvaluationError as error:
+            raise InputError(
+                f"`where` cannot be judged for record `{record.key}` of `{self.collection}`: "
+                f"{error}; if the field may be missing, begin with `exists(FIELD) and`"
+            ) from None

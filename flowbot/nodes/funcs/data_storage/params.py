@@ -1,0 +1,182 @@
+"""The params that storage funcs share."""
+
+from collections.abc import Callable, Iterable
+from datetime import UTC
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from flowbot.core.errors import InputError
+from flowbot.core.outcomes import Done, Failed
+from flowbot.core.record_limits import DECLARE, LAST_INSTANT, Limits
+from flowbot.core.records import DEFAULT_KEY, ConflictError, Record, Terms
+from flowbot.language import dates
+from flowbot.language.errors import EvaluationError
+from flowbot.language.expressions import Expression
+from flowbot.language.values import as_number, is_number, to_text
+from flowbot.nodes.declaration import Func, Problem, Written
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Key, Number
+
+UNIT_MILLIS = {"minutes": 60_000, "hours": 3_600_000, "days": 86_400_000}
+NO_KEY = f"`key` is missing; give one, or {DECLARE} to use the key `{DEFAULT_KEY}`"
+
+Checks = Iterable[tuple[str, Callable[[], object]]]
+
+
+def to_instant(value: Any) -> int:
+    try:
+        return dates.to_millis(dates.to_datetime(value, UTC))
+    except EvaluationError as error:
+        raise ValueError(str(error)) from None
+
+
+def _data(value: Any) -> Any:
+    if not isinstance(value, dict | list):
+        raise ValueError("must be an object")
+    return value
+
+
+Data = Annotated[Any, BeforeValidator(_data), WithJsonSchema({"type": ["object", "array"]})]
+DATE_SCHEMA = WithJsonSchema({"type": ["string", "number"]})
+Instant = Annotated[int, BeforeValidator(to_instant), DATE_SCHEMA]
+
+
+class InCollection(Func):
+    collection: Key
+    """The collection's name. A template in it that yields nothing fails the node."""
+
+    @classmethod
+    def check(cls, written: Written) -> Iterable[Problem]:
+        name = literal(written.params.get("collection"))
+        if name is None:
+            return
+        settings = written.settings.collections.get(name)
+        try:
+            limits = Limits(name, settings.declare(name) if settings else None)
+            if name.startswith("cache(") and not settings:
+                raise InputError("`cache(SECONDS)::` may stand only before the name in a `get`")
+        except InputError as error:
+            yield Problem(("collection",), str(error))
+            return
+        for param, check in cls.literal_checks(limits, written.params):
+            try:
+                check()
+            except InputError as error:
+                yield Problem((param,) if param in written.params else (), str(error))
+
+    @classmethod
+    def literal_checks(cls, limits: Limits, params: dict[str, Any]) -> Checks:
+        """Each param that is known at load, with a call that raises if it is past a limit."""
+        tags = params.get("tags")
+        texts = map(literal, tags if isinstance(tags, list) else [tags])
+        yield "tags", partial(limits.distinct_tags, [tag for tag in texts if tag is not None])
+
+
+class OneRecord(InCollection):
+    key: Key = DEFAULT_KEY
+    """The record's key. Only a declared collection may do without: the key is then `default`."""
+
+    @classmethod
+    def literal_checks(cls, limits: Limits, params: dict[str, Any]) -> Checks:
+        yield from super().literal_checks(limits, params)
+        if (key := literal(params.get("key"))) is not None:
+            yield "key", partial(limits.check_key, key)
+        elif not ("key" in params or "items" in params or limits.declared):
+            yield "key", _refuse_no_key
+
+    def checked_key(self, step: Step) -> str:
+        omitted = self.key == DEFAULT_KEY and "key" not in self.model_fields_set
+        if omitted and not step.records.declaration(self.collection):
+            _refuse_no_key()
+        return self.key
+
+    def witness(self, step: Step, key: str, record: Record | None) -> dict[str, Any] | None:
+        """A missing record is told too, with `data` null: an exported test must not seed it."""
+        value = record.as_value() if record else None
+        step.witness("read", value or {"collection": self.collection, "key": key, "data": None})
+        return value
+
+    def guarded(
+        self,
+        step: Step,
+        condition: Expression | None = None,
+        variables: dict[str, Any] | None = None,
+        expires_at: int | None = None,
+        *,
+        merge: bool = False,
+    ) -> Terms:
+        """The terms of a write that depends on what is stored."""
+
+        def holds(record: Record | None) -> bool:
+            assert condition
+            try:
+                return condition.holds(
+                    {**(variables or {}), "record": record and record.as_value()}
+                )
+            except EvaluationError as error:
+                raise InputError(f"`if` cannot be judged: {error}") from None
+
+        return Terms(
+            expires_at,
+            merge,
+            condition=holds if condition else None,
+            token=step.token,
+            writer=step.writer,
+            witness=partial(self.witness, step),
+        )
+
+
+class Expiring(OneRecord):
+    expires_in: Annotated[Number, Field(gt=0)] | None = Field(None, alias="expiresIn")
+    """How long the record lasts: at most 7 days, unless the collection is declared."""
+    expires_in_unit: Literal["minutes", "hours", "days"] = Field("days", alias="expiresInUnit")
+    """The unit of `expiresIn`, which always needs one."""
+    expires_at: Instant | None = Field(None, alias="expiresAt")
+    """In place of `expiresIn`: ISO text (UTC if it has no offset) or epoch milliseconds."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_one_expiry(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        if ("expiresIn" in written) != ("expiresInUnit" in written):
+            raise ValueError("`expiresIn` and `expiresInUnit` (minutes, hours or days) go together")
+        if "expiresIn" in written and "expiresAt" in written:
+            raise ValueError("give either `expiresIn` or `expiresAt`")
+        # Else a template that yields nothing would keep the record for ever.
+        if written.get("expiresIn", 1) is None or written.get("expiresAt", 1) is None:
+            raise ValueError("the expiry is empty")
+        return written
+
+    @classmethod
+    def literal_checks(cls, limits: Limits, params: dict[str, Any]) -> Checks:
+        yield from super().literal_checks(limits, params)
+        yield "collection", limits.check_writable
+        count, unit = as_number(params.get("expiresIn")), literal(params.get("expiresInUnit"))
+        if count and count > 0 and unit in UNIT_MILLIS:
+            yield "expiresIn", partial(limits.expiry, _millis(count, unit), 0)
+
+    def expiry(self, step: Step) -> int | None:
+        if self.expires_in is None:
+            return self.expires_at
+        return step.now + _millis(self.expires_in, self.expires_in_unit)
+
+
+def literal(written: object) -> str | None:
+    """A param's text, if it can hold no template."""
+    is_plain = is_number(written) or (isinstance(written, str) and "%" not in written)
+    return to_text(written) if is_plain else None
+
+
+def on_conflict(step: Step, error: ConflictError) -> Done | Failed:
+    return Done(route="on_conflict") if "on_conflict" in step.routes else Failed(str(error))
+
+
+def _millis(count: float, unit: str) -> int:
+    return round(min(count * UNIT_MILLIS[unit], LAST_INSTANT)) or 1
+
+
+def _refuse_no_key() -> None:
+    raise InputError(NO_KEY)

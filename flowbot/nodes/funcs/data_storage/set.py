@@ -1,0 +1,98 @@
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import Field, model_validator
+
+from flowbot.core.outcomes import Done, Failed
+from flowbot.core.record_limits import Limits
+from flowbot.core.records import MAX_BATCH_LENGTH, ConflictError, Item, Terms
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.funcs.data_storage.params import Checks, Data, Expiring, on_conflict
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Condition, Key, Many, Object, Text
+
+
+class BatchItem(Params):
+    key: Key
+    data: Data
+    tags: Many[Text] | None = None
+    """Default: the node's `tags`."""
+
+
+class Set(Expiring, name="dataStorage/set", routes=("on_conflict",)):
+    """Writes a record, in place of its data, tags and expiry. The result is the record.
+
+    A live record keeps its `_id` and `createdAt`.
+
+    ```yaml
+    start:
+      type: func
+      func_type: dataStorage
+      func_id: set
+      params:
+        collection: holds
+        key: table-4
+        data: {holder: "%chat:_id%"}
+        expiresIn: 15
+        expiresInUnit: minutes
+        if: not exists(record)
+      on_complete: resolved
+      on_conflict: handoff
+    ```
+    """
+
+    data: Data = None
+    """An object; a list if the collection's `shape` is `list`."""
+    tags: Many[Text] | None = None
+    """Up to 50 words to list the record by."""
+    merge: bool = False
+    """Sets just these top-level fields. A live record's tags and expiry stay unless given."""
+    condition: Condition | None = Field(None, alias="if")
+    """Over `record` (null if missing) and `vars`, judged atomically with the write.
+
+    If it is false, nothing changes, and the node takes `on_conflict` or else fails.
+    """
+    vars: Object | None = None
+    """Variables for `if`."""
+    items: Annotated[list[BatchItem], Field(max_length=MAX_BATCH_LENGTH)] | None = None
+    """In place of `key` and `data`: records that are written all or none. Result: `{count}`."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_data_or_items(cls, written: Any) -> Any:
+        if not isinstance(written, dict):
+            return written
+        if "items" not in written:
+            if "data" not in written:
+                raise ValueError("needs `data`, or `items`")
+        elif "key" in written or "data" in written:
+            raise ValueError("`items` stands in place of `key` and `data`; give one or the other")
+        elif written["items"] is None:
+            raise ValueError("`items` must be a list, and is nothing")
+        return written
+
+    @classmethod
+    def literal_checks(cls, limits: Limits, params: dict[str, Any]) -> Checks:
+        yield from super().literal_checks(limits, params)
+        if not ("expiresIn" in params or "expiresAt" in params or params.get("merge")):
+            yield "expiresIn", partial(limits.expiry, None, 0)
+
+    async def run(self, step: Step) -> Done | Failed:
+        expiry = self.expiry(step)
+        if self.merge or self.condition:
+            terms = self.guarded(step, self.condition, self.vars, expiry, merge=self.merge)
+        else:
+            terms = Terms(expiry, writer=step.writer)
+        try:
+            if self.items is None:
+                item = Item(self.checked_key(step), self.data, self.tags)
+                record = await step.records.set(self.collection, item, step.now, terms)
+                return Done(record.as_value())
+            items = [
+                Item(each.key, each.data, self.tags if each.tags is None else each.tags)
+                for each in self.items
+            ]
+            await step.records.set_many(self.collection, items, step.now, terms)
+        except ConflictError as error:
+            return on_conflict(step, error)
+        return Done({"count": len(items)})

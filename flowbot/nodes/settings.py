@@ -1,0 +1,120 @@
+"""The top-level keys of a flow, all but `nodes`."""
+
+from datetime import tzinfo
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from flowbot.language.dates import find_zone
+from flowbot.language.hours import parse_days, parse_hours
+from flowbot.nodes.collections import CollectionSettings
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.triggers import Trigger
+from flowbot.nodes.types import (
+    Compiled,
+    Condition,
+    EntryNode,
+    Integer,
+    LazyLines,
+    LazyText,
+    LazyValue,
+    Many,
+    Number,
+    Route,
+    Text,
+)
+
+Timeout = Annotated[Number, Field(gt=0, le=60)]
+Properties = dict[Annotated[str, Field(pattern=r"^\w+$")], LazyValue]
+Days = Annotated[Any, Compiled(parse_days, "a list of days")]
+Hours = Annotated[Any, Compiled(parse_hours, "a list of hours")]
+
+
+class PendingMessage(Params):
+    text: LazyLines | None = None
+    """Answers a customer who writes while waiting for an agent."""
+    every_mins: Annotated[Number, Field(ge=0)] | None = Field(None, alias="everyMins")
+    """The least time between two such answers. Without it, only the first message gets one."""
+
+
+class FirstRetry(Params):
+    timeout: Timeout
+    """Minutes without an answer before the nudge."""
+    text: LazyLines | None = None
+    """The nudge. Without it, nothing is sent."""
+
+
+class Abandoned(Params):
+    timeout: Timeout
+    """Further minutes without an answer."""
+    node: Route
+    """Where the session goes then, once."""
+
+
+class AbandonedSettings(Params):
+    first_retry: FirstRetry | None = None
+    abandoned: Abandoned | None = None
+
+
+class AgentResolved(Params):
+    node: Route
+    """Where the session starts."""
+
+
+class SmartResolved(AgentResolved):
+    on_abandoned: Literal["resolved", "handoff", "back_to_agent"] | None = None
+    """Silently ends such a session when it is abandoned, in place of the nudge and the node."""
+
+
+class BuiltInTexts(Params):
+    """Each text is a map from `default` or a language's code to what is sent."""
+
+    prompt_wrong_answer: dict[str, LazyLines] = {}
+    abandoned_first_retry: dict[str, LazyLines] = {}
+    pending_message: dict[str, LazyLines] = {}
+    unsubscribed: dict[str, LazyLines] = {}
+
+    @classmethod
+    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
+        older = {"first_retry": "abandoned_first_retry"}
+        return {older.get(key, key): value for key, value in written.items()}
+
+
+class Settings(Params):
+    identifier: Annotated[Text, Field(min_length=1, max_length=200)] | None = None
+    """The bot's name, under which its chats are stored. Default: the file's stem."""
+    api_version: Text | None = Field(None, alias="apiVersion")
+    start_node: EntryNode = "start"
+    """Where a session begins."""
+    timezone: Annotated[tzinfo, Compiled(find_zone, "a time zone")] | None = None
+    """An IANA name, for working hours, `smart_resolved` and `cron`."""
+    working_time: dict[str, dict[Days, Hours]] = {}
+    """Named schedules, each from days (`mon-fri`) to hours (`9-12, 13:00-17:00`)."""
+    prompt_retries: Annotated[Integer, Field(ge=0)] = 2
+    """How often a menu is shown again after a wrong answer."""
+    prompt_error_message: LazyText | None = None
+    """The text with which it is shown again."""
+    pending_message: PendingMessage | None = None
+    abandoned_bot_settings: AbandonedSettings | None = None
+    """What happens when a prompt gets no answer."""
+    smart_resolved: SmartResolved | None = None
+    """For a customer who writes again on the day on which an agent resolved the chat."""
+    agent_resolved: AgentResolved | None = None
+    """Starts a session as an agent resolves the chat, such as for a rating."""
+    match_messages: Many[Condition] | None = None
+    """Expressions over an incoming message. The bot reacts if any holds."""
+    messages: BuiltInTexts | None = None
+    """The built-in texts, by language."""
+    properties: Properties = {}
+    """Values at `state:props`, evaluated in order as each session starts."""
+    collections: dict[str, CollectionSettings] = {}
+    """Declared collections of records."""
+    triggers: dict[str, Trigger] = {}
+    """Sessions without a chat, started by the clock or by writes."""
+
+    @classmethod
+    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
+        hours = written.get("working_time")
+        if isinstance(hours, dict) and hours and all(isinstance(v, str) for v in hours.values()):
+            return {**written, "working_time": {"office": hours}}
+        return written

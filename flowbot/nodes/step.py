@@ -1,0 +1,72 @@
+"""What a running node can see and do."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Protocol
+
+from flowbot.core.chat import Chat, Reminder, Session
+from flowbot.core.messages import Incoming, Message, Notice
+from flowbot.language.scope import Scope
+
+if TYPE_CHECKING:
+    from flowbot.core.files import FileStore
+    from flowbot.core.outside import Outside
+    from flowbot.core.records import RecordStore
+    from flowbot.nodes.settings import Settings
+
+
+class Step(Scope, Protocol):
+    chat: Chat
+    session: Session
+    settings: "Settings"
+    records: "RecordStore"
+    writer: str
+    """Marks the records that this turn writes: a trigger's name, or empty in a chat."""
+
+    @property
+    def outside(self) -> "Outside": ...
+
+    @property
+    def files(self) -> "FileStore": ...
+
+    @property
+    def routes(self) -> Mapping[str, str]:
+        """The routes that this node has, such as `on_complete`."""
+
+    @property
+    def said(self) -> Incoming | None:
+        """The customer's latest message."""
+
+    @property
+    def said_at(self) -> int: ...
+
+    @property
+    def token(self) -> str:
+        """Names this visit to this node, the same if the turn is run again. It can be shown."""
+
+    @property
+    def seed(self) -> bytes:
+        """Like `token`, but secret and unpredictable."""
+
+    @property
+    def serial(self) -> str:
+        """Short, cheap, and different for every visit in this chat."""
+
+    @property
+    def sends_email(self) -> bool:
+        """Whether any node of the flow renders HTML."""
+
+    async def history(self, count: int) -> list[Mapping[str, Any]]:
+        """The latest messages, oldest first, as the `messages` provider shows them."""
+
+    def send(self, message: Message) -> None: ...
+
+    def announce(self, notice: Notice) -> None: ...
+
+    def assign(self, agent: str, department: str) -> None:
+        """An empty one changes nothing."""
+
+    def witness(self, kind: str, value: Any) -> None:
+        """Keeps something learnt from outside the chat, so that it can be exported as a test."""
+
+    async def remind(self, chat_id: str, key: str, reminder: Reminder | None) -> None:
+        """Sets or removes a reminder, in this chat or another."""

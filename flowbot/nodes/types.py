@@ -1,0 +1,115 @@
+"""The types that params are declared with.
+
+A param is declared as what it is once rendered. The marks on these types tell the compiler the
+rest: how a template in it is escaped, and whether it is a route, an expression or a pattern.
+"""
+
+import enum
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, GetCoreSchemaHandler, WithJsonSchema
+from pydantic_core import CoreSchema, core_schema
+
+from flowbot.language.expressions import Expression, compile_expression
+from flowbot.language.patterns import Pattern, compile_pattern
+from flowbot.language.scope import Scope
+from flowbot.language.templates import Context, Template
+from flowbot.language.values import as_number, to_text
+
+T = TypeVar("T")
+
+
+class Mark(enum.Enum):
+    ROUTE = enum.auto()
+    """Where the chat goes next: a node or a built-in."""
+    ENTRY = enum.auto()
+    """A node at which a session starts."""
+    SOURCE = enum.auto()
+    """A node whose result is read. It need not exist."""
+    ONE_OR_MANY = enum.auto()
+
+
+class Unrendered:
+    """Stands for a template while a flow loads. No type accepts it, and that is excused."""
+
+
+@dataclass(frozen=True)
+class Compiled:
+    """Marks text that holds no template and is compiled at load, by a function of `language`."""
+
+    compile: Callable[[str], Any]
+    noun: str
+
+    def __get_pydantic_core_schema__(self, *_: Any) -> CoreSchema:
+        return core_schema.any_schema()
+
+    def __get_pydantic_json_schema__(self, *_: Any) -> dict[str, Any]:
+        return {"type": ["string", "number", "boolean"]}
+
+
+@dataclass(frozen=True, slots=True)
+class Lazy:
+    """A value that its reader renders, when and if it is needed."""
+
+    render: Callable[[Scope], Any]
+    texts: tuple[Template | str, ...] = ()
+    """Every text in it."""
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, _: Any, __: GetCoreSchemaHandler) -> CoreSchema:
+        return core_schema.any_schema()
+
+
+@dataclass(frozen=True)
+class Later:
+    """Marks a `Lazy`, and says what it renders to."""
+
+    rendered: Any
+
+
+def _text(value: Any) -> Any:
+    return value if type(value) is str or isinstance(value, Unrendered) else to_text(value)
+
+
+def _number(value: Any) -> int | float:
+    number = as_number(value)
+    if number is None or number - number != 0:
+        raise ValueError("must be a number")
+    return number
+
+
+def _many(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+Text = Annotated[str, BeforeValidator(_text)]
+Key = Annotated[Text, Context.KEY]
+"""Text in which a template that yields nothing fails the node."""
+Header = Annotated[Text, Context.HEADER]
+Subject = Annotated[Text, Context.SUBJECT]
+Html = Annotated[Text, Context.HTML]
+Url = Annotated[Any, Context.URL, WithJsonSchema({"type": "string"})]
+"""A `language.templates.Url` if it holds a template, and plain text otherwise."""
+
+Number = Annotated[float, BeforeValidator(_number)]
+Integer = Annotated[int, BeforeValidator(_number)]
+Object = dict[str, Any]
+Many = Annotated[list[T], BeforeValidator(_many), Mark.ONE_OR_MANY]
+"""A list, or its only item."""
+
+Route = Annotated[str, Mark.ROUTE]
+EntryNode = Annotated[str, Mark.ENTRY]
+SourceNode = Annotated[Text, Mark.SOURCE]
+Condition = Annotated[Expression, Compiled(compile_expression, "an expression")]
+Regex = Annotated[Pattern, Compiled(compile_pattern, "a pattern")]
+
+LazyValue = Annotated[Lazy, Later(Any)]
+LazyText = Annotated[Lazy, Later(Text)]
+LazyLines = Annotated[Lazy, Later(Many[Text])]
+
+
+def join_lines(lines: Any) -> str:
+    """What `LazyLines` rendered to, as one message."""
+    return "\n".join(map(to_text, _many(lines)))
