@@ -1,0 +1,224 @@
+"""Compiles what an author wrote against what a declaration expects, noting all that it uses."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from flowbot.flow import rendering
+from flowbot.flow.diagnostics import Path, Report
+from flowbot.flow.rendering import Dynamic
+from flowbot.flow.shapes import ANYTHING, Shape, shape_of_model
+from flowbot.flow.validation import explain, name_of
+from flowbot.language.errors import SourceError, did_you_mean
+from flowbot.language.scope import Scope
+from flowbot.language.templates import Context, Template, compile_template
+from flowbot.language.values import kind_of
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.types import Lazy, Mark, Unrendered
+
+_FAULTY = Unrendered()
+
+
+class TemplateUse(NamedTuple):
+    path: Path
+    template: Template
+    context: Context
+
+
+class NodeUse(NamedTuple):
+    path: Path
+    name: str
+    mark: Mark
+    is_key: bool = False
+
+
+@dataclass(slots=True)
+class Uses:
+    templates: list[TemplateUse] = field(default_factory=list)
+    nodes: list[NodeUse] = field(default_factory=list)
+    compiled: list[tuple[Path, Any]] = field(default_factory=list)
+    """Expressions, patterns and the like."""
+
+
+class Bound(NamedTuple):
+    """Compiled params."""
+
+    render: Callable[[Scope], dict[str, Any]]
+    build: Callable[[Scope], Any]
+    """Renders and validates."""
+    constant: Any
+    """The validated params, if they hold no template and no fault."""
+    draft: dict[str, Any]
+
+
+class ParamsCompiler:
+    def __init__(self, report: Report, uses: Uses, *, templates: bool, env: bool = False) -> None:
+        self._report = report
+        self._uses = uses
+        self._templates = templates
+        self._env = env
+        self._faults = 0
+
+    def bind(self, model: type[Params], written: dict[str, Any], path: Path) -> Bound:
+        value = self._entries(shape_of_model(model), written, path)
+        render, draft = rendering.renderer(value), rendering.draft_of(value)
+        try:
+            valid = model.model_validate(draft)
+        except ValidationError as error:
+            valid = None
+            for fault in explain(error, draft, path):
+                self._report.error(fault.path, fault.code, fault.message, key=fault.at_key)
+        if not isinstance(value, Dynamic):
+            return Bound(render, lambda _: valid, valid, draft)
+        validate = model.__pydantic_validator__.validate_python
+        return Bound(render, lambda scope: validate(render(scope)), None, draft)
+
+    def compile(self, shape: Shape, written: Any, path: Path) -> Any:
+        """A constant, or a `Dynamic`."""
+        if written is None and shape.nullable:
+            return None
+        if shape.later:
+            return self._lazy(shape.later, written, path)
+        if shape.mark is Mark.ONE_OR_MANY and shape.item and not isinstance(written, list | None):
+            if shape.item.context is not Context.TEXT or not _is_lone_template(written):
+                return rendering.of_list([self.compile(shape.item, written, path)])
+            return self._text(ANYTHING, written, path)
+        if shape.context is not Context.VALUE:
+            return self._expected_text(shape, written, path)
+        if isinstance(written, str):
+            return self._text(shape, written, path)
+        if isinstance(written, list):
+            item = shape.item or ANYTHING
+            return rendering.of_list(
+                [self.compile(item, value, (*path, n)) for n, value in enumerate(written)]
+            )
+        if isinstance(written, dict) or (written is None and (shape.value or shape.model)):
+            return self._map(shape, written or {}, path)
+        return written
+
+    def _lazy(self, shape: Shape, written: Any, path: Path) -> Lazy:
+        first, outer = len(self._uses.templates), self._templates
+        self._templates = True
+        render = rendering.renderer(self.compile(shape, written, path))
+        self._templates = outer
+        templates = {use.template.source: use.template for use in self._uses.templates[first:]}
+        return Lazy(render, tuple(templates.get(text, text) for text in _texts_in(written)))
+
+    def _map(self, shape: Shape, written: dict[str, Any], path: Path) -> Any:
+        faults = self._faults
+        value = self._entries(shape, written, path)
+        if shape.model and not isinstance(value, Dynamic) and faults == self._faults:
+            # Validated once here, and not at every visit. The whole reports any fault.
+            with suppress(ValidationError):
+                return shape.model.model_validate(value)
+        return value
+
+    def _entries(self, shape: Shape, written: dict[str, Any], path: Path) -> Any:
+        fields = shape.fields or {}
+        entries = {}
+        for key, value in (shape.model.respell(written) if shape.model else written).items():
+            here = (*path, key)
+            if key in fields:
+                entries[key] = self.compile(fields[key], value, here)
+            elif shape.model and not shape.value:
+                remedy = did_you_mean(key, fields) or "; remove it"
+                self._fault(here, "unknown-key", f"unknown key `{key}`{remedy}", key=True)
+                if (
+                    (meant := remedy.split("`")[1:2])
+                    and "mean" in remedy
+                    and meant[0] not in written
+                ):
+                    entries[meant[0]] = _FAULTY  # one slip, so one diagnostic
+            else:
+                name = self._key(shape.key or ANYTHING, key, here)
+                entries[name] = self.compile(shape.value or ANYTHING, value, here)
+        return rendering.of_map(entries)
+
+    def _key(self, shape: Shape, key: str, path: Path) -> Any:
+        if shape.mark:
+            self._uses.nodes.append(NodeUse(path, key, shape.mark, is_key=True))
+        elif shape.compiled:
+            try:
+                shape.compiled.compile(key)
+            except SourceError as error:
+                self._fault(path, "invalid-value", str(error), key=True)
+        elif shape.context is Context.KEY:
+            return self._text(shape, key, path)
+        return key
+
+    def _expected_text(self, shape: Shape, written: Any, path: Path) -> Any:
+        if isinstance(written, int | float):
+            written = self._report.document.typed(path)
+        if isinstance(written, str):
+            return self._text(shape, written, path)
+        if written is None and shape.mark is None and isinstance(path[-1], int):
+            return ""  # a bare `-` among lines
+        remedy = "; quote text that holds `: `" if isinstance(written, dict) else ""
+        message = f"{name_of(path)} must be text, not {kind_of(written)}{remedy}"
+        return self._fault(path, "invalid-value", message)
+
+    def _text(self, shape: Shape, text: str, path: Path) -> Any:
+        try:
+            template = compile_template(text)
+        except SourceError as error:
+            if not shape.compiled:
+                return self._source_fault(path, text, error, "template")
+            template = None
+        if template:
+            return self._template(shape, template, path)
+        if shape.compiled:
+            try:
+                compiled = shape.compiled.compile(text)
+            except SourceError as error:
+                code = shape.compiled.noun.split(maxsplit=1)[1]
+                known = code in ("expression", "pattern")
+                return self._source_fault(path, text, error, code if known else "invalid-value")
+            self._uses.compiled.append((path, compiled))
+            return compiled
+        if shape.mark and shape.mark is not Mark.ONE_OR_MANY:
+            self._uses.nodes.append(NodeUse(path, text, shape.mark))
+        return text
+
+    def _template(self, shape: Shape, template: Template, path: Path) -> Any:
+        if shape.is_literal or not self._templates:
+            return self._fault(path, "template", _why_no_template(shape, path))
+        for reference in template.references:
+            if reference.provider == "env" and not self._env:
+                why = "may stand only in the params of an outside call, so that it stays secret"
+                error = SourceError(f"{reference.source} {why}", reference.offset)
+                return self._source_fault(path, template.source, error, "template")
+        self._uses.templates.append(TemplateUse(path, template, shape.context))
+        return Dynamic(template.renderer(shape.context))
+
+    def _source_fault(self, path: Path, text: str, error: SourceError, code: str) -> Unrendered:
+        self._faults += 1
+        self._report.add_at(self._report.within(path, text, error.offset), code, str(error))
+        return _FAULTY
+
+    def _fault(self, path: Path, code: str, message: str, *, key: bool = False) -> Unrendered:
+        self._faults += 1
+        self._report.error(path, code, message, key=key)
+        return _FAULTY
+
+
+def _why_no_template(shape: Shape, path: Path) -> str:
+    if shape.compiled and shape.compiled.noun in ("an expression", "a pattern"):
+        return f"a template cannot stand in {shape.compiled.noun}; pass it as a variable instead"
+    if shape.mark in (Mark.ROUTE, Mark.ENTRY):
+        return "a template cannot stand in a route; pass it as a variable to a `switchNode` instead"
+    return f"a template cannot stand in {name_of(path)}; write the value out"
+
+
+def _is_lone_template(written: Any) -> bool:
+    return isinstance(written, str) and written.startswith("%") and written.endswith("%")
+
+
+def _texts_in(written: Any) -> list[str]:
+    if isinstance(written, dict):
+        written = list(written.values())
+    if isinstance(written, list):
+        return [text for item in written for text in _texts_in(item)]
+    return [written] if isinstance(written, str) else []

@@ -1,0 +1,53 @@
+"""Params that hold templates, as closures that copy what is constant and fill in the rest."""
+
+from collections.abc import Callable
+from typing import Any
+
+from flowbot.language.scope import Scope
+from flowbot.nodes.types import Unrendered
+
+Render = Callable[[Scope], Any]
+
+
+class Dynamic(Unrendered):
+    """A value that is known only at run time."""
+
+    __slots__ = ("draft", "render")
+
+    def __init__(self, render: Render, draft: Any = None) -> None:
+        self.render = render
+        self.draft = self if draft is None else draft
+        """As much of it as can be validated at load."""
+
+
+def renderer(value: Any) -> Render:
+    return value.render if isinstance(value, Dynamic) else lambda _: value
+
+
+def draft_of(value: Any) -> Any:
+    return value.draft if isinstance(value, Dynamic) else value
+
+
+def of_list(items: list[Any]) -> Any:
+    holes = [(index, item.render) for index, item in enumerate(items) if isinstance(item, Dynamic)]
+    return Dynamic(_filler(items, holes), list(map(draft_of, items))) if holes else items
+
+
+def of_map(entries: dict[Any, Any]) -> Any:
+    if any(isinstance(key, Dynamic) for key in entries):
+        pairs = [(renderer(key), renderer(value)) for key, value in entries.items()]
+        return Dynamic(lambda scope: {key(scope): value(scope) for key, value in pairs})
+    holes = [(key, value.render) for key, value in entries.items() if isinstance(value, Dynamic)]
+    if not holes:
+        return entries
+    return Dynamic(_filler(entries, holes), {key: draft_of(v) for key, v in entries.items()})
+
+
+def _filler(constant: Any, holes: list[tuple[Any, Render]]) -> Render:
+    def fill(scope: Scope) -> Any:
+        filled = constant.copy()
+        for place, render in holes:
+            filled[place] = render(scope)
+        return filled
+
+    return fill

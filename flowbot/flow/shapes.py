@@ -1,0 +1,80 @@
+"""What a declared type means for the YAML that is written in its place."""
+
+from dataclasses import dataclass, replace
+from functools import cache
+from types import NoneType, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+from flowbot.language.templates import Context
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.types import Compiled, Later, Mark
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    context: Context = Context.VALUE
+    """How a template renders here. Anything but VALUE means that text is expected."""
+    mark: Mark | None = None
+    compiled: Compiled | None = None
+    later: "Shape | None" = None
+    item: "Shape | None" = None
+    key: "Shape | None" = None
+    value: "Shape | None" = None
+    fields: "dict[str, Shape] | None" = None
+    model: type[Params] | None = None
+    nullable: bool = False
+
+    @property
+    def is_literal(self) -> bool:
+        """Whether it is, or holds, something that data must never supply."""
+        if self.compiled or self.later or self.mark in (Mark.ROUTE, Mark.ENTRY):
+            return True
+        parts = (self.item, self.key, self.value, *(self.fields or {}).values())
+        return any(part.is_literal for part in parts if part)
+
+
+ANYTHING = Shape()
+
+
+@cache
+def shape_of_model(model: type[Params]) -> Shape:
+    fields = {
+        field.alias or name: _marked(shape_of(field.annotation), field.metadata)
+        for name, field in model.model_fields.items()
+    }
+    if model.model_config.get("extra") != "allow":
+        return Shape(fields=fields, model=model)
+    others = shape_of(model.__annotations__.get("__pydantic_extra__", dict[str, Any]))
+    return replace(others, fields=fields, model=model)
+
+
+def shape_of(annotation: Any) -> Shape:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return _marked(shape_of(arguments[0]), arguments[1:])
+    if origin in (Union, UnionType):
+        kinds = [kind for kind in arguments if kind is not NoneType]
+        shape = shape_of(kinds[0]) if len(kinds) == 1 else ANYTHING
+        return replace(shape, nullable=NoneType in arguments)
+    if origin is list:
+        return Shape(item=shape_of(arguments[0]))
+    if origin is dict:
+        return Shape(key=shape_of(arguments[0]), value=shape_of(arguments[1]))
+    if annotation is str or (origin is Literal and all(type(a) is str for a in arguments)):
+        return Shape(Context.TEXT)
+    if isinstance(annotation, type) and issubclass(annotation, Params):
+        return shape_of_model(annotation)
+    return ANYTHING
+
+
+def _marked(shape: Shape, marks: Any) -> Shape:
+    for mark in marks:
+        if isinstance(mark, Context):
+            shape = replace(shape, context=mark)
+        elif isinstance(mark, Mark):
+            shape = replace(shape, mark=mark)
+        elif isinstance(mark, Compiled):
+            shape = replace(shape, compiled=mark, context=Context.TEXT)
+        elif isinstance(mark, Later):
+            shape = replace(shape, later=shape_of(mark.rendered))
+    return shape

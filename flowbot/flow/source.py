@@ -1,0 +1,30 @@
+"""Opens a YAML file that a user names."""
+
+import os
+from pathlib import Path
+
+from flowbot.flow.diagnostics import Diagnostic, FlowError, Report
+from flowbot.flow.yaml_reader import MAX_BYTES, YamlError, read_yaml
+
+
+def read_source(path: str | os.PathLike[str]) -> Report:
+    """The parsed file, ready to take diagnostics. Raises FlowError if it cannot be parsed."""
+    file = os.fspath(path)
+    try:
+        with Path(file).open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)
+    except OSError as error:
+        message = f"cannot read the file: {error.strerror}"
+        raise FlowError([Diagnostic(file, 1, 1, "error", "unreadable", message)]) from None
+    return parse_source(file, data)
+
+
+def parse_source(file: str, data: bytes) -> Report:
+    try:
+        return Report(file, read_yaml(data))
+    except YamlError as error:
+        line = error.position.line
+        source = b"".join(data.splitlines()[line - 1 : line]).decode("utf-8-sig", "replace")
+        shown = "" if "\0" in source else source
+        fault = Diagnostic(file, *error.position, "error", "yaml", str(error), shown)
+        raise FlowError([fault]) from None
