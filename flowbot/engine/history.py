@@ -1,0 +1,76 @@
+"""A chat's messages, as flows see them, derived from its turns."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+import msgspec
+
+from flowbot.core.events import Entry, Say
+from flowbot.core.messages import Incoming, Message
+
+MAX_MESSAGES = 1000
+FIRST_TURNS = 16
+"""So many turns are read at first, as most nodes look no further back."""
+
+View = dict[str, Any]
+
+
+class NeedsWholeHistoryError(Exception):
+    """A template looked further back than was read."""
+
+
+class History:
+    def __init__(self, entries: Sequence[Entry], *, is_whole: bool) -> None:
+        self._entries = entries
+        self._is_whole = is_whole
+
+    def __reversed__(self) -> Iterator[View]:
+        views = (view for entry in reversed(self._entries) for view in reversed(messages_of(entry)))
+        yield from islice(views, MAX_MESSAGES)
+        if not self._is_whole:
+            raise NeedsWholeHistoryError
+
+    def __iter__(self) -> Iterator[View]:
+        return iter(self.latest(MAX_MESSAGES))
+
+    def latest(self, count: int) -> list[View]:
+        """Oldest first."""
+        return list(islice(reversed(self), count))[::-1]
+
+
+def messages_of(entry: Entry) -> list[View]:
+    action, at = entry.event.action, entry.event.at
+    views = [incoming_view(action.message, at, entry.session)] if isinstance(action, Say) else []
+    views += [_outgoing_view(out, at) for out in entry.outputs if isinstance(out, Message)]
+    return [{"_id": f"{at:x}-{entry.number}-{n}"} | view for n, view in enumerate(views)]
+
+
+def incoming_view(message: Incoming, at: int, session: str) -> View:
+    view = _view(message.type, message.text, "incoming", at, session)
+    if message.payload:
+        view["postback"] = {"payload": message.payload, "title": message.text}
+    if message.media:
+        view["text"] = message.words
+        view["media"] = [_media_view(media) for media in message.media]
+    if message.special:
+        view["special"] = message.special
+    return view
+
+
+def _outgoing_view(message: Message, at: int) -> View:
+    kind = "media" if message.media else "special" if message.form else message.interactive
+    view = _view(kind or "text", message.text, "outgoing", at, message.session)
+    view["agent"] = message.agent
+    if message.media:
+        view["media"] = [_media_view(message.media)]
+    return view
+
+
+def _view(kind: str, text: str, direction: str, at: int, session: str) -> View:
+    view: View = {"type": kind, "text": text, "direction": direction, "timestamp": at}
+    return view | {"botSessionId": session} if session else view
+
+
+def _media_view(media: Any) -> View:
+    return {"mediaType": media.media_type, **msgspec.to_builtins(media)}

@@ -1,0 +1,96 @@
+"""Keeps secrets and the content of a sensitive session out of what is shown or kept."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from msgspec.structs import replace
+
+from flowbot.core.chat import Session
+from flowbot.core.events import Entry, Event, Fact, Say, Start
+from flowbot.core.messages import Incoming, Message, Output
+from flowbot.language.values import number_text, percent_encode, to_text
+
+HIDDEN = "[hidden]"
+# Shorter secrets are masked only where they are the whole value, or any text with a `1` would go.
+_SHORTEST_PART = 3
+
+Masks = dict[str, str]
+"""From a secret to what is shown in its place."""
+
+
+def masks_for(secrets: Iterable[str], shown: str = HIDDEN) -> Masks:
+    return {form: shown for secret in secrets for form in (secret, percent_encode(secret)) if form}
+
+
+def mask(value: Any, masks: Masks) -> Any:
+    if not masks:
+        return value
+    if isinstance(value, dict):
+        return {mask(key, masks): mask(item, masks) for key, item in value.items()}
+    if isinstance(value, list):
+        return [mask(item, masks) for item in value]
+    if type(value) in (int, float) and len(text := number_text(value)) >= _SHORTEST_PART:
+        return masks.get(text, value)
+    if not isinstance(value, str):
+        return value
+    if value in masks:
+        return masks[value]
+    for secret in sorted(masks, key=len, reverse=True):
+        if len(secret) >= _SHORTEST_PART:
+            value = value.replace(secret, masks[secret])
+    return value
+
+
+def secrets_in(message: Incoming) -> list[str]:
+    """What a customer typed or filled in. A tap says nothing that the flow does not."""
+    values: list[Any] = [message.special, "" if message.payload else message.words]
+    secrets = []
+    for value in values:
+        if isinstance(value, dict | list):
+            values += value.values() if isinstance(value, dict) else value
+        elif not isinstance(value, bool):
+            secrets += [to_text(value), to_text(value).strip()]
+    return [secret for secret in secrets if secret]
+
+
+def hide_message(message: Incoming) -> Incoming:
+    return Incoming(HIDDEN, message.type)
+
+
+def hide_entry(entry: Entry, masks: Masks, *, said: bool, sent: Iterable[Message]) -> Entry:
+    """The turn as it may be kept. `said` and `sent` are what fell within a sensitive session."""
+    hidden = {id(message) for message in sent}
+    outputs = [_hide_output(output, masks, id(output) in hidden) for output in entry.outputs]
+    event = _hide_event(entry.event, masks, said)
+    is_hidden = said or bool(hidden) or event != entry.event
+    facts = [] if is_hidden else [Fact(f.node, f.kind, mask(f.value, masks)) for f in entry.facts]
+    return replace(entry, event=event, outputs=outputs, facts=facts, hidden=is_hidden)
+
+
+def erase_answers(session: Session) -> None:
+    """Removes a sensitive session's answers, and the copies that the flow made of them."""
+    masks = masks_for(session.secrets)
+    kept = {name: r for name, r in session.node.items() if name not in session.sensitive_nodes}
+    session.node, session.store = mask(kept, masks), mask(session.store, masks)
+    session.markup = {t: html for t, html in session.markup.items() if mask(t, masks) == t}
+    session.secrets = session.sensitive_nodes = ()
+    session.sensitive_until = 0
+
+
+def _hide_event(event: Event, masks: Masks, said: bool) -> Event:
+    action = event.action
+    if isinstance(action, Say) and (
+        said or mask(action.message.text, masks) != action.message.text
+    ):
+        return replace(event, action=Say(hide_message(action.message)))
+    if isinstance(action, Start):
+        return replace(event, action=replace(action, input=mask(action.input, masks)))
+    return event
+
+
+def _hide_output(output: Output, masks: Masks, whole: bool) -> Output:
+    if not isinstance(output, Message):
+        return output
+    if whole:
+        return Message(HIDDEN, agent=output.agent, session=output.session)
+    return replace(output, text=mask(output.text, masks))

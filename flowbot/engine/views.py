@@ -1,0 +1,93 @@
+"""The `chat` and `state` providers: the stored chat under the dialect's names."""
+
+from collections.abc import Callable
+from operator import attrgetter
+from typing import Any
+
+import msgspec
+
+from flowbot.core.chat import Chat, Recent, Session, Status
+from flowbot.core.data import as_data
+from flowbot.core.errors import InputError
+from flowbot.engine.history import incoming_view
+from flowbot.flow.model import Flow
+from flowbot.language.errors import did_you_mean
+from flowbot.language.values import MISSING, to_text
+
+_ATTRIBUTES = {
+    "title": "title",
+    "displayName": "display_name",
+    "phone": "phone",
+    "channelInfo": "channel_info",
+    "status": "status",
+    "labels": "labels",
+    "departmentId": "department_id",
+    "agent": "agent",
+    "crmData": "crm_data",
+    "resolvedUpdateTime": "resolved_update_time",
+    "externalBot": "external_bot",
+    "blockTemplates": "block_templates",
+}
+_TEXT_FIELDS = ("title", "displayName", "phone", "departmentId", "agent")
+_CHAT_READERS: dict[str, Callable[[Chat], Any]] = {
+    "_id": attrgetter("id"),
+    **{name: attrgetter(attribute) for name, attribute in _ATTRIBUTES.items()},
+    "status": lambda chat: chat.status.value,
+    "channelInfo": lambda chat: {"id": chat.id, **chat.channel_info},
+}
+
+
+def chat_field(chat: Chat, recent: Recent, name: str) -> Any:
+    if read := _CHAT_READERS.get(name):
+        return MISSING if (value := read(chat)) is None else value
+    if name == "lastMessage" and recent.said:
+        return incoming_view(recent.said, recent.said_at, "")
+    return MISSING
+
+
+def chat_view(chat: Chat, recent: Recent) -> dict[str, Any]:
+    fields = {name: chat_field(chat, recent, name) for name in (*_CHAT_READERS, "lastMessage")}
+    return {name: value for name, value in fields.items() if value is not MISSING}
+
+
+def state_view(flow: Flow, chat: Chat, recent: Recent) -> dict[str, Any]:
+    session = recent.session
+    view = _session_view(flow, chat, session)
+    if previous := session if session and session.ended else recent.previous:
+        view["previousBotSession"] = _session_view(flow, chat, previous)
+    return view
+
+
+def _session_view(flow: Flow, chat: Chat, session: Session | None) -> dict[str, Any]:
+    view: dict[str, Any] = {
+        "node": {},
+        "store": {},
+        "flowVersion": {"identifier": flow.identifier, "version": flow.version},
+        "latestAgentUid": chat.latest_agent_uid,
+        "latestAgentName": chat.latest_agent_name,
+    }
+    if session:
+        view |= {"id": session.id, "node": session.node, "store": session.store}
+        view |= {"props": session.props, "input": session.input, "trigger": session.trigger}
+        view["startedAt"] = session.started_at
+    return {name: value for name, value in view.items() if value is not None}
+
+
+def checked_fields(fields: dict[str, Any]) -> dict[str, Any]:
+    """Chat fields as a caller may set them."""
+    checked: dict[str, Any] = as_data(fields, "`chat`")
+    for name, value in checked.items():
+        if name not in _ATTRIBUTES:
+            raise InputError(f"a chat has no field `{name}`{did_you_mean(name, _ATTRIBUTES)}")
+        if name in _TEXT_FIELDS and isinstance(value, int | float):
+            checked[name] = to_text(value)
+    try:
+        msgspec.convert({**checked, "id": ""}, Chat)
+    except msgspec.ValidationError as error:
+        raise InputError(f"a chat field is wrong: {error}") from None
+    return checked
+
+
+def set_fields(chat: Chat, fields: dict[str, Any]) -> None:
+    for name, value in fields.items():
+        setattr(chat, _ATTRIBUTES[name], Status(value) if name == "status" else value)

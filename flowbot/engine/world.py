@@ -1,0 +1,78 @@
+"""All that a turn is handed from outside the chat."""
+
+import os
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import tzinfo
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+from flowbot.core.events import Entry, Remind
+from flowbot.core.outcomes import Outcome
+from flowbot.flow.model import Flow, Node
+
+if TYPE_CHECKING:
+    from flowbot.core.files import FileStore
+    from flowbot.core.outside import Outside
+    from flowbot.core.records import RecordStore
+
+
+class Visit(NamedTuple):
+    """One run of a node, or its going on after a wait. Secrets in it are masked."""
+
+    chat_id: str
+    node: Node
+    params: dict[str, Any] | None
+    """As rendered. None when the node resumes, or when they could not be rendered."""
+    result: Any
+    """MISSING if it left none."""
+    route: str
+    """The route that it took; `wait` if it waits."""
+    target: str | None
+    """None if it waits, or failed with no `on_failure`."""
+    error: str | None
+    holes: tuple[str, ...]
+    """The placeholders in a message's text that yielded nothing."""
+
+
+def _random_nonce() -> str:
+    return os.urandom(16).hex()
+
+
+@dataclass(frozen=True)
+class Harness:
+    """The places where a test or a tool steps in."""
+
+    observe: Callable[[Visit], None] | None = None
+    intercept: Callable[[Node, Callable[[], dict[str, Any]]], Outcome | None] | None = None
+    """Gets each node, and a way to its rendered params. An outcome stands in for its run."""
+    env: Callable[[str], str | None] = os.environ.get
+    outside: "Outside | None" = None
+    nonce: Callable[[], str] = _random_nonce
+
+
+class Services(Protocol):
+    """What the runtime does for the engine."""
+
+    @property
+    def records(self) -> "RecordStore": ...
+
+    @property
+    def outside(self) -> "Outside": ...
+
+    @property
+    def files(self) -> "FileStore": ...
+
+    async def history(self, chat_id: str, turns: int) -> list[Entry]:
+        """The latest turns, oldest first."""
+
+    async def remind(self, chat_id: str, event_id: str, action: Remind) -> None: ...
+
+    def in_thread(self, work: Callable[[], Any]) -> Awaitable[Any]: ...
+
+
+@dataclass(frozen=True, slots=True)
+class World:
+    flow: Flow
+    zone: tzinfo
+    services: Services
+    harness: Harness
