@@ -1,0 +1,111 @@
+"""What a back end does for chats. It sees only bytes; the runtime gives them meaning.
+
+Each chat has an inbox, and each event in it has a lease: an owner, and a time until which that
+owner is taken to be alive. Only the owner of the oldest event may run and commit it. A caller that
+waits for the reply owns its event from the start, so the turn falls to it when those before are
+done. An event whose lease has run out falls to whoever asks next.
+
+A committed turn leaves one entry. It joins the history, and is also the event's receipt, which
+is how a repeated event is known. All times are epoch milliseconds on the engine's clock.
+"""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+from flowbot.core.errors import BusyError
+
+LEASE_MS = 10_000
+MAX_INBOX = 1000
+HISTORY_LENGTH = 1000
+
+DUE = "due"
+WAITING = "waiting"
+
+
+def outbox_queue(outlet: str) -> str:
+    return f"outbox-{outlet}"
+
+
+def inbox_full() -> BusyError:
+    return BusyError(f"the chat has {MAX_INBOX} messages waiting, which is the limit")
+
+
+class Lease(Struct):
+    """The right to run the oldest event, and the chat as it stands."""
+
+    event_id: str
+    event: bytes
+    runs: int
+    """How many workers have held this event, this one included."""
+    chat: bytes | None
+    recent: bytes | None
+
+
+class Receipt(Struct):
+    entry: bytes
+
+
+class Commit(Struct):
+    chat: bytes
+    recent: bytes
+    """The part of the chat that goes, with the history, after `idle_ms` without a turn."""
+    idle_ms: int
+    entry: bytes
+    receipt_ms: int
+    """For how long the entry answers repeats."""
+    in_history: bool = True
+    clear_history: bool = False
+    trim_history: bool = False
+    """Asked for now and then, as it need not happen at every turn."""
+    due: int | None = None
+    waiting_since: int | None = None
+    """The chat's place in the WAITING queue, if it belongs there."""
+    outlet: str = ""
+    outbox: tuple[bytes, ...] = ()
+
+
+class ChatBackend(Protocol):
+    """Every method is safe to call again when its answer was lost."""
+
+    async def begin(
+        self, chat_id: str, owner: str, now: int, event_id: str = "", event: bytes = b""
+    ) -> Lease | Receipt | None:
+        """Adds the event, if one is given and it is no repeat, and tries for the oldest one.
+
+        None means that another owner is at work, or that there is nothing to do. With no `owner`,
+        the event is only left for whoever asks next.
+        """
+
+    async def wake(self, chat_id: str, now: int, event_id: str, event: bytes) -> None:
+        """Leaves the event in the inbox, if that is empty and the chat is due."""
+
+    async def renew(self, chat_id: str, owner: str, until: int) -> None: ...
+
+    async def commit(
+        self, chat_id: str, owner: str, now: int, lease: Lease, commit: Commit
+    ) -> bool:
+        """False, with nothing written, if the lease has passed to another owner."""
+
+    async def load(self, chat_id: str) -> tuple[bytes | None, bytes | None]:
+        """The chat and its recent part, without a lease."""
+
+    async def history(self, chat_id: str, count: int) -> list[bytes]:
+        """The latest entries, oldest first."""
+
+    async def queued(self, queue: str, up_to: int, limit: int) -> list[tuple[int, str]]:
+        """The first times and chats of DUE, WAITING or an outbox queue."""
+
+    async def take_outgoing(
+        self, chat_id: str, outlet: str, owner: str, now: int, until: int, sent: bytes = b""
+    ) -> bytes | None:
+        """Removes `sent` from the chat's outbox, then gives its oldest item and holds the outbox.
+
+        None if it is empty, or held by another owner.
+        """
+
+    async def erase(self, chat_id: str) -> None:
+        """Removes all that is kept of a chat. A turn under way then commits nothing."""
+
+    async def sweep(self, now: int) -> None:
+        """Removes what has expired and does not go by itself."""

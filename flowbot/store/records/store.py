@@ -1,0 +1,235 @@
+"""The record store of one namespace, under one flow's declarations."""
+
+import asyncio
+import builtins
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+
+from flowbot.core.errors import InputError
+from flowbot.core.records import (
+    MAX_BATCH_LENGTH,
+    PLAIN,
+    Collection,
+    Item,
+    Log,
+    Page,
+    Query,
+    Record,
+    Terms,
+    WholeRecord,
+    Written,
+)
+from flowbot.store.records import transfer
+from flowbot.store.records.backend import STRETCH_LENGTH, RecordBackend, Row
+from flowbot.store.records.cache import Cache
+from flowbot.store.records.pages import Listing
+from flowbot.store.records.rules import Rules
+from flowbot.store.records.updates import Update, fingerprint
+
+_widest = lru_cache(maxsize=1024)(Rules.widest)
+
+
+class Records:
+    """A RecordStore, with what triggers, tests and operators need besides."""
+
+    def __init__(self, backend: RecordBackend, collections: Mapping[str, Collection]) -> None:
+        self._backend = backend
+        self._declared = collections
+        self._rules = lru_cache(maxsize=1024)(lambda name: Rules(name, collections.get(name)))
+        self._cache = Cache(backend)
+
+    def declaration(self, collection: str) -> Collection | None:
+        return self._declared.get(collection)
+
+    async def get(
+        self, collection: str, key: str, now: int, log: Log | None = None
+    ) -> Record | None:
+        rules = self._rules(collection)
+        rules.check_key(key)
+        row = await self._backend.get(collection, key, now)
+        return rules.read_aloud(row, log) if row else None
+
+    async def get_cached(
+        self,
+        collection: str,
+        key: str,
+        now: int,
+        max_age_ms: float,
+        fields: Iterable[str] = (),
+        log: Log | None = None,
+    ) -> Record | None:
+        rules = self._rules(collection)
+        rules.check_key(key)
+        if row := self._cache.find(collection, key, now, max_age_ms):
+            record = rules.read_aloud(row, log)
+            if all(field in record.data for field in fields):
+                return record
+        row = await self._cache.read(collection, key, now)
+        return rules.read_aloud(row, log) if row else None
+
+    async def set(self, collection: str, item: Item, now: int, terms: Terms = PLAIN) -> Record:
+        rules = self._rules(collection)
+        try:
+            if terms.merge or terms.condition:
+                row = await Update(self._backend, rules, terms, now).set(item)
+            else:
+                row = rules.fitted_row(item, terms, now)
+                row.created_at, row.id = await self._backend.put(collection, row, now)
+        finally:
+            # Also after an error: the write may have been made, and only its answer lost.
+            Cache.forget(collection, (item.key,))
+        return rules.read(row)
+
+    async def set_many(
+        self, collection: str, items: Sequence[Item], now: int, terms: Terms = PLAIN
+    ) -> None:
+        rules = self._rules(collection)
+        if len(items) > MAX_BATCH_LENGTH:
+            raise InputError(
+                f"`items` has {len(items):,} records, and the limit is {MAX_BATCH_LENGTH:,}; "
+                "write them in several batches"
+            )
+        if not items:
+            return
+        try:
+            if terms.merge or terms.condition:
+                await Update(self._backend, rules, terms, now).set_many(items)
+            else:
+                rows = rules.batch(rules.fitted_row(item, terms, now) for item in items)
+                await self._backend.put_many(collection, rows, now)
+        finally:
+            Cache.forget(collection, (item.key for item in items))
+
+    async def increment(
+        self, collection: str, key: str, field: str, by: float, now: int, terms: Terms = PLAIN
+    ) -> Record:
+        rules = self._rules(collection)
+        try:
+            row = await Update(self._backend, rules, terms, now).increment(key, field, by)
+        finally:
+            Cache.forget(collection, (key,))
+        return rules.read(row)
+
+    async def delete(self, collection: str, key: str, now: int, terms: Terms = PLAIN) -> bool:
+        rules = self._rules(collection)
+        rules.check_key(key)
+        try:
+            if terms.condition:
+                return await Update(self._backend, rules, terms, now).delete(key)
+            token = fingerprint(terms.token, "delete", key)
+            return await self._backend.delete(collection, key, now, token)
+        finally:
+            Cache.forget(collection, (key,))
+
+    async def list(self, collection: str, query: Query, now: int, log: Log | None = None) -> Page:
+        return await Listing(self._backend, self._rules(collection), query, now).page(log)
+
+    def check(self, collection: str, item: Item, now: int, terms: Terms = PLAIN) -> Record:
+        """The record as `set` would store it, or its refusal. Nothing is written."""
+        rules = self._rules(collection)
+        return rules.as_stored(rules.fitted_row(item, terms, now))
+
+    def check_whole(self, record: WholeRecord) -> None:
+        """Raises what `restore` would."""
+        transfer.rows_of(record, _widest(record.collection))
+
+    async def get_raw(self, collection: str, key: str, now: int) -> Record | None:
+        """The record as it is stored, past any declaration."""
+        rules = _widest(collection)
+        rules.check_key(key)
+        row = await self._backend.get(collection, key, now)
+        return rules.read(row) if row else None
+
+    async def seed(self, collection: str, item: Item, now: int, ttl_ms: int | None = None) -> None:
+        """Writes past any model and limit. Without `ttl_ms`, the record never expires."""
+        rules = _widest(collection)
+        transfer.check_data(rules, item.key, item.data)
+        row = rules.row(item, rules.expiry(None if ttl_ms is None else now + ttl_ms, now), now)
+        if collection in self._declared:
+            row.history = self._rules(collection).history
+        try:
+            await self._backend.put(collection, row, now)
+        finally:
+            Cache.forget(collection, (item.key,))
+
+    async def written_since(
+        self, collection: str, cursor: int, limit: int, now: int, log: Log | None = None
+    ) -> builtins.list[Written]:
+        """The next live records in write order, up to `limit`; none only at the end.
+
+        The cursor is 0 at first, and then the `order` of the last record that was dealt with.
+        """
+        rules = self._rules(collection)
+        found: builtins.list[Written] = []
+        async for rows in self._in_write_order(collection, cursor, limit, now):
+            for row in rows:
+                try:
+                    found.append(Written(row.order, row.writer, rules.read_aloud(row, log)))
+                except InputError:
+                    if not found:
+                        raise
+                    break  # The records before an unreadable one come first.
+            if found:
+                break
+        return found
+
+    async def export(self, collection: str, now: int) -> AsyncIterator[WholeRecord]:
+        """In write order. A record that is written meanwhile comes again, and none is missed."""
+        backend, name = self._backend, _widest(collection).name
+        async for rows in self._in_write_order(name, 0, STRETCH_LENGTH, now):
+            for row in rows:
+                versions = await backend.versions(name, row.key) if row.history else []
+                yield transfer.whole_record(name, row, versions)
+
+    async def restore(self, records: Iterable[WholeRecord], now: int) -> int:
+        """Stores the records as they are, in their order, and gives how many were still live.
+
+        One with an empty `id` gets a new one. It goes by batches, so check the records first.
+        """
+        count = 0
+
+        def live_rows() -> Iterator[tuple[str, Row]]:
+            nonlocal count
+            for record in records:
+                rows = transfer.rows_of(record, _widest(record.collection))
+                if rows[0].expires_at > now:
+                    count += 1
+                    yield from ((record.collection, row) for row in rows)
+
+        for collection, batch in transfer.batches(live_rows()):
+            try:
+                await self._backend.put_many(collection, batch, now, verbatim=True)
+            finally:
+                Cache.forget(collection, (row.key for row in batch))
+        return count
+
+    async def collections(self, now: int) -> builtins.list[str]:
+        """The names of those that hold a live record, in order."""
+        names = sorted(await self._backend.collections())
+        return [name for name in names if await self._backend.count(name, now)]
+
+    async def count(self, collection: str, now: int) -> int:
+        return await self._backend.count(_widest(collection).name, now)
+
+    async def clear(self, collection: str) -> None:
+        try:
+            while await self._backend.clear(_widest(collection).name):
+                await asyncio.sleep(0)
+        finally:
+            Cache.forget(collection, None)
+
+    async def sweep(self, now: int) -> None:
+        """Removes all that has expired, a little at a time."""
+        for collection in await self._backend.collections():
+            while await self._backend.reap(collection, now):
+                await asyncio.sleep(0)
+        while await self._backend.reap_receipts(now):
+            await asyncio.sleep(0)
+
+    async def _in_write_order(
+        self, collection: str, cursor: int | None, limit: int, now: int
+    ) -> AsyncIterator[builtins.list[Row]]:
+        while cursor is not None:
+            stretch = await self._backend.by_order(collection, cursor, limit, now)
+            yield stretch.rows
+            cursor = stretch.cursor

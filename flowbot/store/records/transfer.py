@@ -1,0 +1,68 @@
+"""Whole records, on their way out of one store and into another."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import msgspec
+
+from flowbot.core.record_limits import LAST_INSTANT
+from flowbot.core.records import MAX_HISTORY, Item, Version, WholeRecord
+from flowbot.language.values import kind_of
+from flowbot.store.records.backend import NEVER, STRETCH_BYTES, Row
+from flowbot.store.records.rules import Rules
+
+# An index entry costs about the same for a row as for a tag. A batch holds Redis for 2-4 ms.
+BATCH_ENTRIES = 1000
+_ENTRIES_PER_ROW = 5
+_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+
+
+def whole_record(collection: str, row: Row, versions: list[Row]) -> WholeRecord:
+    decode = msgspec.json.decode
+    expiry = None if row.expires_at == NEVER else row.expires_at
+    past = [Version(decode(old.data), old.tags, old.updated_at) for old in versions]
+    data, created, updated = decode(row.data), row.created_at, row.updated_at
+    return WholeRecord(row.id, collection, row.key, data, row.tags, expiry, created, updated, past)
+
+
+def rows_of(record: WholeRecord, rules: Rules) -> list[Row]:
+    """The writes that make the record. They push out any versions that its key had before."""
+    key = record.key
+    if record.id and not _ID.fullmatch(record.id):
+        raise rules.refusal(key, "`_id` may hold up to 64 of A-Z, a-z, 0-9, _ and -")
+    if len(record.versions) > MAX_HISTORY:
+        raise rules.refusal(key, f"it has over {MAX_HISTORY:,} versions, which is the limit")
+    rows: list[Row] = []
+    for version in (*record.versions, Version(record.data, record.tags, record.updated_at)):
+        check_data(rules, key, version.data)
+        times = (record.created_at, version.updated_at, record.expires_at or 0)
+        if max(map(abs, times)) > LAST_INSTANT:
+            raise rules.refusal(key, "one of its times is no date; give epoch milliseconds")
+        row = rules.row(
+            Item(key, version.data, version.tags), record.expires_at, version.updated_at
+        )
+        row.id = record.id or (rows[0] if rows else row).id
+        row.created_at, row.history = record.created_at, len(record.versions)
+        rows.append(row)
+    return rows
+
+
+def check_data(rules: Rules, key: str, data: object) -> None:
+    if not isinstance(data, dict | list):
+        raise rules.refusal(key, f"`data` must be an object or a list, and is {kind_of(data)}")
+
+
+def batches(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, list[Row]]]:
+    """Rows that follow each other in one collection, a short script's worth at a time."""
+    current, entries, size = "", 0, 0
+    batch: list[Row] = []
+    for collection, row in rows:
+        if batch and (collection != current or entries >= BATCH_ENTRIES or size >= STRETCH_BYTES):
+            yield current, batch
+            batch, entries, size = [], 0, 0
+        current = collection
+        batch.append(row)
+        entries += _ENTRIES_PER_ROW * (2 if row.history else 1) + len(row.tags)
+        size += len(row.data)
+    if batch:
+        yield current, batch

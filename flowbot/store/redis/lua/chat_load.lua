@@ -1,0 +1,1 @@
+return redis.call('MGET', base .. ':chat', base .. ':recent')

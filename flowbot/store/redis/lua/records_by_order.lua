@@ -1,0 +1,15 @@
+-- ARGV: now, the order to start after, limit.
+-- Gives the order of the last key looked at ('' at the end), and a JSON array of rows.
+local keys = call('ZRANGEBYSCORE', BY_ORDER, '(' .. ARGV[2], '+inf', 'LIMIT', '0', ARGV[3])
+local rows, bytes, last = {}, 0, nil
+for at, key in ipairs(keys) do
+  local row = call('GET', ROW .. key)
+  if row then bytes = bytes + #row end
+  if is_live(row) then rows[#rows + 1] = row end
+  if bytes >= MOST_BYTES or at == tonumber(ARGV[3]) then
+    last = key
+    break
+  end
+end
+local cursor = last and string.format('%d', tonumber(call('ZSCORE', BY_ORDER, last))) or ''
+return {cursor, '[' .. table.concat(rows, ',') .. ']'}

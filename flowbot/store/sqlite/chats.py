@@ -1,0 +1,228 @@
+"""Chats in SQLite. A turn in an idle chat takes three statements, and no transaction."""
+
+import asyncio
+import sqlite3
+
+from flowbot.store.chats import (
+    DUE,
+    HISTORY_LENGTH,
+    LEASE_MS,
+    MAX_INBOX,
+    WAITING,
+    Commit,
+    Lease,
+    Receipt,
+    inbox_full,
+    outbox_queue,
+)
+from flowbot.store.sqlite.database import Database
+
+_SEPARATOR = "\x1f"
+_TABLES = ("chats", "inbox", "turns", "outbox", "senders")
+_SWEEP_CHATS = 200
+
+_FIRST_IN = """
+    INSERT INTO inbox SELECT ?1, 0, ?2, ?3, ?4, ?5, 1
+    WHERE NOT EXISTS (SELECT 1 FROM inbox WHERE key = ?1)
+    AND NOT EXISTS (SELECT 1 FROM turns WHERE key = ?1 AND event_id = ?2)"""
+_LOAD = "SELECT chat, recent FROM chats WHERE key = ?"
+_COMMIT = "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_QUEUED = {
+    DUE: """
+        SELECT due, key FROM chats INDEXED BY chats_due
+        WHERE due <= ?3 AND key >= ?1 AND key < ?2
+        AND NOT EXISTS (SELECT 1 FROM inbox WHERE inbox.key = chats.key)
+        UNION ALL SELECT until, key FROM (
+            SELECT until, key, min(position) FROM inbox WHERE key >= ?1 AND key < ?2 GROUP BY key
+        ) WHERE until <= ?3
+        ORDER BY 1 LIMIT ?4""",
+    WAITING: """
+        SELECT waiting, key FROM chats INDEXED BY chats_waiting
+        WHERE waiting <= ?3 AND key >= ?1 AND key < ?2 ORDER BY 1 LIMIT ?4""",
+}
+_SENDERS = """
+    SELECT until, key FROM senders INDEXED BY senders_due
+    WHERE queue = ?5 AND until <= ?3 AND key >= ?1 AND key < ?2 ORDER BY 1 LIMIT ?4"""
+
+
+class SqliteChats:
+    def __init__(self, database: Database, namespace: str, bot: str) -> None:
+        self._database = database
+        self._prefix = f"{namespace}{_SEPARATOR}{bot}{_SEPARATOR}"
+
+    @staticmethod
+    def drop(cursor: sqlite3.Cursor, namespace: str) -> None:
+        for table in _TABLES:
+            sql = f"DELETE FROM {table} WHERE key >= ? AND key < ?"
+            cursor.execute(sql, _range(namespace + _SEPARATOR))
+
+    async def begin(
+        self, chat_id: str, owner: str, now: int, event_id: str = "", event: bytes = b""
+    ) -> Lease | Receipt | None:
+        key, database = self._prefix + chat_id, self._database
+        values = (key, event_id, bytearray(event), owner, now + LEASE_MS)
+        if event and owner and await database.change(_FIRST_IN, values):
+            rows = await database.query(_LOAD, (key,))
+            return Lease(event_id, event, 1, *(rows[0] if rows else (None, None)))
+        return await database.write(lambda c: _begin(c, key, owner, now, event_id, event))
+
+    async def wake(self, chat_id: str, now: int, event_id: str, event: bytes) -> None:
+        sql = """
+            INSERT INTO inbox SELECT key, 0, ?2, ?3, '', ?4, 0 FROM chats
+            WHERE key = ?1 AND due <= ?4 AND NOT EXISTS (SELECT 1 FROM inbox WHERE key = ?1)"""
+        await self._database.query(sql, (self._prefix + chat_id, event_id, event, now))
+
+    async def renew(self, chat_id: str, owner: str, until: int) -> None:
+        sql = "UPDATE inbox SET until = ? WHERE key = ? AND owner = ?"
+        await self._database.query(sql, (until, self._prefix + chat_id, owner))
+
+    async def commit(
+        self, chat_id: str, owner: str, now: int, lease: Lease, commit: Commit
+    ) -> bool:
+        key = self._prefix + chat_id
+        # The driver binds bytes, None and booleans several times slower than these types.
+        values = (
+            key,
+            owner,
+            lease.event_id,
+            bytearray(commit.chat),
+            bytearray(commit.recent),
+            now + commit.idle_ms,
+            -1 if commit.due is None else commit.due,
+            -1 if commit.waiting_since is None else commit.waiting_since,
+            now + commit.receipt_ms,
+            1 if commit.in_history else 0,
+            bytearray(commit.entry),
+        )
+        if not (commit.outbox or commit.clear_history or commit.trim_history):
+            return await self._database.change(_COMMIT, values)
+
+        def commit_with_more(cursor: sqlite3.Cursor) -> bool:
+            if not self._database.changes(_COMMIT, values):
+                return False
+            if commit.clear_history or commit.trim_history:
+                kept = int(commit.in_history) if commit.clear_history else HISTORY_LENGTH
+                _trim(cursor, key, kept)
+            if commit.outbox:
+                queue = outbox_queue(commit.outlet)
+                rows = [(key, queue, item) for item in commit.outbox]
+                cursor.executemany("INSERT INTO outbox VALUES (?, ?, ?)", rows)
+                cursor.execute("INSERT OR IGNORE INTO senders VALUES (?, ?, '', 0)", (key, queue))
+            return True
+
+        return await self._database.write(commit_with_more)
+
+    async def load(self, chat_id: str) -> tuple[bytes | None, bytes | None]:
+        rows = await self._database.query(_LOAD, (self._prefix + chat_id,))
+        return rows[0] if rows else (None, None)
+
+    async def history(self, chat_id: str, count: int) -> list[bytes]:
+        sql = "SELECT entry FROM turns WHERE key = ? AND in_history ORDER BY rowid DESC LIMIT ?"
+        values = (self._prefix + chat_id, min(count, HISTORY_LENGTH))
+        return [entry for (entry,) in reversed(await self._database.query(sql, values))]
+
+    async def queued(self, queue: str, up_to: int, limit: int) -> list[tuple[int, str]]:
+        values = (*_range(self._prefix), up_to, limit)
+        if queue in _QUEUED:
+            rows = await self._database.query(_QUEUED[queue], values)
+        else:
+            rows = await self._database.query(_SENDERS, (*values, queue))
+        return [(at, key.removeprefix(self._prefix)) for at, key in rows]
+
+    async def take_outgoing(
+        self, chat_id: str, outlet: str, owner: str, now: int, until: int, sent: bytes = b""
+    ) -> bytes | None:
+        place = (self._prefix + chat_id, outbox_queue(outlet))
+        return await self._database.write(lambda c: _take(c, place, owner, now, until, sent))
+
+    async def erase(self, chat_id: str) -> None:
+        def erase(cursor: sqlite3.Cursor) -> None:
+            for table in _TABLES:
+                cursor.execute(f"DELETE FROM {table} WHERE key = ?", (self._prefix + chat_id,))
+
+        await self._database.write(erase)
+
+    async def sweep(self, now: int) -> None:
+        after, end = _range(self._prefix)
+        while after := await self._database.write(lambda c: _sweep(c, after, end, now)):
+            await asyncio.sleep(0)
+
+
+def _range(prefix: str) -> tuple[str, str]:
+    return prefix, prefix[:-1] + chr(ord(_SEPARATOR) + 1)
+
+
+def _begin(
+    cursor: sqlite3.Cursor, key: str, owner: str, now: int, event_id: str, event: bytes
+) -> Lease | Receipt | None:
+    until = now + LEASE_MS
+    if event:
+        sql = "SELECT entry FROM turns WHERE key = ? AND event_id = ? AND receipt_until > ?"
+        if receipts := cursor.execute(sql, (key, event_id, now)).fetchall():
+            return Receipt(receipts[0][0])
+        sql = "SELECT count(*), max(position), max(event_id = ?) FROM inbox WHERE key = ?"
+        [(count, last, is_there)] = cursor.execute(sql, (event_id, key)).fetchall()
+        if not is_there:
+            if count >= MAX_INBOX:
+                raise inbox_full()
+            row = (
+                key,
+                (last or 0) + 1,
+                event_id,
+                event,
+                owner,
+                until if owner else now,
+                bool(owner),
+            )
+            cursor.execute("INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    sql = "SELECT event_id, event, owner, until, runs FROM inbox WHERE key = ? ORDER BY position"
+    heads = cursor.execute(sql + " LIMIT 1", (key,)).fetchall()
+    if not (owner and heads):
+        return None
+    [(head_id, head, holder, held_until, runs)] = heads
+    if holder not in ("", owner) and held_until > now:
+        return None
+    runs += holder != owner
+    sql = "UPDATE inbox SET owner = ?, until = ?, runs = ? WHERE key = ? AND event_id = ?"
+    cursor.execute(sql, (owner, until, runs, key, head_id))
+    [chat] = cursor.execute(_LOAD, (key,)).fetchall() or [(None, None)]
+    return Lease(head_id, head, runs, *chat)
+
+
+def _take(
+    cursor: sqlite3.Cursor, place: tuple[str, str], owner: str, now: int, until: int, sent: bytes
+) -> bytes | None:
+    where = "WHERE key = ? AND queue = ?"
+    hold = f"UPDATE senders SET owner = ?, until = ? {where} AND (owner = ? OR until <= ?)"
+    if not cursor.execute(hold, (owner, until, *place, owner, now)).rowcount:
+        return None
+    sql = f"SELECT rowid, item FROM outbox {where} ORDER BY rowid LIMIT 2"
+    items = cursor.execute(sql, place).fetchall()
+    if items and items[0][1] == sent:
+        cursor.execute("DELETE FROM outbox WHERE rowid = ?", (items.pop(0)[0],))
+    if not items:
+        cursor.execute(f"DELETE FROM senders {where}", place)
+    return items[0][1] if items else None
+
+
+def _trim(cursor: sqlite3.Cursor, key: str, kept: int) -> None:
+    """Takes all but the latest turns out of the history. Each stays for as long as its receipt."""
+    older = "SELECT rowid FROM turns WHERE key = ? AND in_history ORDER BY rowid DESC LIMIT -1"
+    cursor.execute(
+        f"UPDATE turns SET in_history = 0 WHERE rowid IN ({older} OFFSET ?)", (key, kept)
+    )
+
+
+def _sweep(cursor: sqlite3.Cursor, after: str, end: str, now: int) -> str:
+    """Sweeps some chats, and gives the last one's key."""
+    sql = "SELECT key FROM chats WHERE key > ? AND key < ? ORDER BY key LIMIT ?"
+    if not (keys := cursor.execute(sql, (after, end, _SWEEP_CHATS)).fetchall()):
+        return ""
+    span = (after, keys[-1][0], now)
+    idle = "key > ?1 AND key <= ?2 AND idle_at <= ?3 AND recent IS NOT NULL"
+    forget = f"UPDATE turns SET in_history = 0 WHERE key IN (SELECT key FROM chats WHERE {idle})"
+    cursor.execute(forget, span)
+    cursor.execute(f"UPDATE chats SET recent = NULL WHERE {idle}", span)
+    spent = "key > ? AND key <= ? AND receipt_until <= ? AND NOT in_history"
+    cursor.execute(f"DELETE FROM turns WHERE {spent}", span)
+    return str(span[1])

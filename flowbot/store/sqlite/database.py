@@ -1,0 +1,114 @@
+"""One SQLite connection that waits for other processes' locks without blocking the event loop."""
+
+import asyncio
+import random
+import sqlite3
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from flowbot.core.errors import StoreError
+from flowbot.store.format import FORMAT, check_format
+
+T = TypeVar("T")
+
+LOCK_TIMEOUT_SECONDS = 30
+APPLICATION_ID = int.from_bytes(b"flow")
+_SCHEMA = Path(__file__).with_name("schema")
+
+
+class Database:
+    def __init__(self, path: Path | None) -> None:
+        """With no path, the database is in memory."""
+        self.path = path
+        self.name = f"the SQLite store {path}" if path else "the store in memory"
+        try:
+            if path and not path.exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.touch(0o600)  # it will hold customers' messages
+            self._connection = sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None)
+        except (OSError, sqlite3.Error) as error:
+            raise StoreError(f"cannot open {self.name}: {error}") from None
+        self._cursor = self._connection.cursor()
+
+    async def prepare(self, *, durable: bool) -> None:
+        """Creates the tables of a new store. If `durable`, each commit waits for the disk."""
+        if not await self.read(self._is_ready):
+            await self.query("PRAGMA journal_mode = WAL")
+            await self.write(self._create)
+        await self.query(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+
+    async def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
+        """Runs one statement, which is atomic by itself."""
+        try:
+            return self._cursor.execute(sql, values).fetchall()
+        except sqlite3.Error:
+            return await self._patiently(lambda: self._cursor.execute(sql, values).fetchall())
+
+    async def change(self, sql: str, values: Sequence[Any]) -> bool:
+        """Like `query`, and tells whether any row changed, by triggers too."""
+        try:
+            return self.changes(sql, values)
+        except sqlite3.Error:
+            return await self._patiently(lambda: self.changes(sql, values))
+
+    def changes(self, sql: str, values: Sequence[Any]) -> bool:
+        """`change`, within `write`."""
+        before = self._connection.total_changes
+        self._cursor.execute(sql, values)
+        return self._connection.total_changes > before
+
+    async def read(self, work: Callable[[sqlite3.Cursor], T]) -> T:
+        """Runs `work` on one snapshot."""
+        return await self._patiently(lambda: self._transact("BEGIN", work))
+
+    async def write(self, work: Callable[[sqlite3.Cursor], T]) -> T:
+        """Runs `work` as the only writer: all of it happens, or none."""
+        return await self._patiently(lambda: self._transact("BEGIN IMMEDIATE", work))
+
+    async def copy_to(self, other: "Database") -> None:
+        await self._patiently(lambda: self._connection.backup(other._connection))
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _transact(self, begin: str, work: Callable[[sqlite3.Cursor], T]) -> T:
+        cursor = self._cursor.execute(begin)
+        try:
+            result = work(cursor)
+            cursor.execute("COMMIT")
+        except BaseException:
+            self._connection.rollback()
+            raise
+        return result
+
+    async def _patiently(self, attempt: Callable[[], T]) -> T:
+        deadline = None
+        while True:
+            try:
+                return attempt()
+            except sqlite3.Error as error:
+                deadline = deadline or time.monotonic() + LOCK_TIMEOUT_SECONDS
+                locked = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+                if not locked or time.monotonic() > deadline:
+                    raise StoreError(f"cannot use {self.name}: {error}") from None
+            await asyncio.sleep(random.uniform(0.0005, 0.004))
+
+    def _is_ready(self, cursor: sqlite3.Cursor) -> bool:
+        if not cursor.execute("SELECT 1 FROM sqlite_master").fetchall():
+            return False
+        if cursor.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise StoreError(f"{self.path} is another program's database; name a new file")
+        check_format(cursor.execute("PRAGMA user_version").fetchone()[0], self.name)
+        return True
+
+    def _create(self, cursor: sqlite3.Cursor) -> None:
+        if self._is_ready(cursor):
+            return
+        # executescript would commit first, and let another process in half-way.
+        for file in sorted(_SCHEMA.iterdir()):
+            for statement in file.read_text("utf-8").split(";\n\n"):
+                cursor.execute(statement)
+        cursor.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+        cursor.execute(f"PRAGMA user_version = {FORMAT}")

@@ -1,0 +1,236 @@
+"""Records in SQLite. The tables' triggers keep tags and versions in step."""
+
+import sqlite3
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Raw
+
+from flowbot.store.records.backend import (
+    RECEIPT_MS,
+    STRETCH_BYTES,
+    STRETCH_LENGTH,
+    Decide,
+    Row,
+    Stretch,
+)
+from flowbot.store.sqlite.database import Database
+
+_ROW = "position, expires_at, updated_at, history, created_at, id, key, writer, tags, data"
+_GET = f"SELECT {_ROW} FROM records WHERE space = ? AND key = ? AND expires_at > ?"
+_PUT = """
+    INSERT INTO records VALUES (NULL, ?1, ?2, ?3, ?4, max(?5, 0), ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+    ON CONFLICT (space, key) DO UPDATE SET
+        position = excluded.position, expires_at = ?3, updated_at = ?4,
+        history = iif(?5 < 0 AND expires_at > ?9, history, excluded.history),
+        created_at = iif(expires_at > ?9 AND NOT ?10, created_at, ?6),
+        id = iif(expires_at > ?9 AND NOT ?10, id, ?7),
+        writer = ?8, written_at = ?9, verbatim = ?10, tags = ?11, data = ?12
+"""
+_PUT_ONE = _PUT + " RETURNING created_at, id"
+_REMOVE = "DELETE FROM records WHERE space = ? AND key = ?"
+_HAS_TAG = " AND EXISTS (SELECT 1 FROM record_tags WHERE (space, key, tag) = (r.space, r.key, ?))"
+_TABLES = ("record_tag_counts", "record_tags", "record_versions", "record_receipts", "records")
+_decode_tags = msgspec.json.Decoder(list[str]).decode
+
+
+class SqliteRecords:
+    def __init__(self, database: Database, namespace: str) -> None:
+        self._database = database
+        name = namespace.replace("%", "%25").replace(":", "%3A")
+        self._prefix = f"{name}:"
+        self._past_prefix = f"{name};"
+
+    async def get(self, collection: str, key: str, now: int) -> Row | None:
+        found = await self._database.query(_GET, (self._prefix + collection, key, now))
+        return _row(*found[0]) if found else None
+
+    async def get_many(self, collection: str, keys: Sequence[str], now: int) -> Stretch:
+        def read(cursor: sqlite3.Cursor) -> Stretch:
+            stretch, size = Stretch([], 0), 0
+            for key in keys:
+                stretch.cursor += 1
+                if found := cursor.execute(_GET, (self._prefix + collection, key, now)).fetchone():
+                    stretch.rows.append(_row(*found))
+                    if (size := size + len(found[-1])) >= STRETCH_BYTES:
+                        break
+            return stretch
+
+        return await self._database.read(read)
+
+    async def versions(self, collection: str, key: str) -> list[Row]:
+        found = await self._database.query(
+            "SELECT position, 0, updated_at, 0, 0, '', key, '', tags, data FROM record_versions"
+            " WHERE space = ? AND key = ? ORDER BY position",
+            (self._prefix + collection, key),
+        )
+        return [_row(*columns) for columns in found]
+
+    async def put(self, collection: str, row: Row, now: int) -> tuple[int, str]:
+        values = _values(self._prefix + collection, row, now)
+        identity: tuple[int, str] = (await self._database.query(_PUT_ONE, values))[0]
+        return identity
+
+    async def put_many(
+        self, collection: str, rows: Sequence[Row], now: int, *, verbatim: bool = False
+    ) -> None:
+        values = [_values(self._prefix + collection, row, now, int(verbatim)) for row in rows]
+        await self._database.write(lambda cursor: cursor.executemany(_PUT, values))
+
+    async def delete(self, collection: str, key: str, now: int, token: str) -> bool:
+        space = self._prefix + collection
+
+        def remove(cursor: sqlite3.Cursor) -> tuple[bytes, int]:
+            found = cursor.execute(f"{_REMOVE} RETURNING expires_at", (space, key)).fetchall()
+            return b"1" if found and found[0][0] > now else b"0", now + RECEIPT_MS
+
+        return await self._once(space, token, now, remove) == b"1"
+
+    async def update(
+        self, collection: str, keys: Sequence[str], now: int, token: str, decide: Decide
+    ) -> bytes:
+        space = self._prefix + collection
+
+        def make(cursor: sqlite3.Cursor) -> tuple[bytes, int]:
+            found = (cursor.execute(_GET, (space, key, now)).fetchone() for key in keys)
+            change = decide({row.key: row for row in (_row(*each) for each in found if each)})
+            if change.remove:
+                cursor.executemany(_REMOVE, [(space, key) for key in keys])
+            cursor.executemany(_PUT, [_values(space, row, now) for row in change.rows])
+            return change.receipt, change.receipt_until
+
+        return await self._once(space, token, now, make)
+
+    async def by_key(
+        self, collection: str, tags: Sequence[str], after: str, skip: int, limit: int, now: int
+    ) -> Stretch:
+        space = self._prefix + collection
+
+        def read(cursor: sqlite3.Cursor) -> Stretch:
+            ordered = _rarest_first(cursor, space, tags) if len(tags) > 1 else tags
+            rarest, others = ordered[:1], ordered[1:]
+            source = "record_tags CROSS JOIN records r USING (space, key)" if tags else "records r"
+            sql = (
+                f"SELECT key, expires_at > ? {_HAS_TAG * len(others)}, {_ROW} FROM {source}"
+                f" WHERE space = ? {'AND tag = ?' * len(rarest)} AND key > ? ORDER BY key"
+            )
+            return _walk(cursor.execute(sql, (now, *others, space, *rarest, after)), skip, limit)
+
+        return await self._database.read(read)
+
+    async def by_order(self, collection: str, after: int, limit: int, now: int) -> Stretch:
+        sql = (
+            f"SELECT position, expires_at > ?, {_ROW} FROM records INDEXED BY records_by_position"
+            " WHERE space = ? AND position > ? ORDER BY position"
+        )
+        values = (now, self._prefix + collection, after)
+        return await self._database.read(
+            lambda cursor: _walk(cursor.execute(sql, values), 0, limit)
+        )
+
+    async def keys_written(
+        self, collection: str, start: int, end: int, cursor: Any
+    ) -> tuple[list[str], Any]:
+        # A version keeps the position of its row, so one cursor serves both tables.
+        ranges = ("updated_at = ?2 AND position > ?3", "updated_at > ?2 AND updated_at <= ?4")
+        parts = (
+            f"SELECT updated_at, position, key FROM {table} WHERE space = ?1 AND {within}"
+            for table in ("records", "record_versions")
+            for within in ranges
+        )
+        found = await self._database.query(
+            f"{' UNION ALL '.join(parts)} ORDER BY 1, 2 LIMIT {STRETCH_LENGTH}",
+            (self._prefix + collection, *(cursor or (start, 0)), end),
+        )
+        return [key for *_, key in found], found[-1][:2] if len(found) == STRETCH_LENGTH else None
+
+    async def count(self, collection: str, now: int) -> int:
+        sql = "SELECT count(*) FROM records WHERE space = ? AND expires_at > ?"
+        return int((await self._database.query(sql, (self._prefix + collection, now)))[0][0])
+
+    async def collections(self) -> list[str]:
+        sql = "SELECT space FROM records WHERE space > ? AND space < ? ORDER BY space LIMIT 1"
+        names, space = [], self._prefix
+        while found := await self._database.query(sql, (space, self._past_prefix)):
+            space = found[0][0]
+            names.append(space.removeprefix(self._prefix))
+        return names
+
+    async def clear(self, collection: str) -> bool:
+        return await self._remove_some("records", "space = ?", self._prefix + collection)
+
+    async def reap(self, collection: str, now: int) -> bool:
+        space = self._prefix + collection
+        return await self._remove_some("records", "space = ? AND expires_at <= ?", space, now)
+
+    async def reap_receipts(self, now: int) -> bool:
+        expired = "namespace = ? AND until <= ?"
+        return await self._remove_some("record_receipts", expired, self._prefix, now)
+
+    def drop(self, cursor: sqlite3.Cursor) -> None:
+        for table in _TABLES:
+            sql = f"DELETE FROM {table} WHERE space > ? AND space < ?"
+            cursor.execute(sql, (self._prefix, self._past_prefix))
+
+    async def _once(
+        self, space: str, token: str, now: int, work: Callable[[sqlite3.Cursor], tuple[bytes, int]]
+    ) -> bytes:
+        def transact(cursor: sqlite3.Cursor) -> bytes:
+            sql = "SELECT receipt FROM record_receipts WHERE space = ? AND token = ?"
+            if found := cursor.execute(sql, (space, token)).fetchone():
+                return bytes(found[0])
+            receipt, until = work(cursor)
+            if token:
+                cursor.execute(
+                    "INSERT INTO record_receipts VALUES (?, ?, ?, ?, ?)",
+                    (space, token, self._prefix, until, bytearray(receipt)),
+                )
+                cursor.execute(
+                    "DELETE FROM record_receipts WHERE rowid IN (SELECT rowid FROM record_receipts"
+                    " WHERE namespace = ? AND until <= ? LIMIT 2)",
+                    (self._prefix, now),
+                )
+            return receipt
+
+        return await self._database.write(transact)
+
+    async def _remove_some(self, table: str, condition: str, *values: str | int) -> bool:
+        # Looking first takes no lock, and mostly there is nothing to do.
+        some = f"SELECT rowid FROM {table} WHERE {condition} LIMIT {STRETCH_LENGTH}"
+        if found := await self._database.query(some, values):
+            await self._database.query(f"DELETE FROM {table} WHERE rowid IN ({some})", values)
+        return len(found) == STRETCH_LENGTH
+
+
+def _row(*columns: Any) -> Row:
+    *head, tags, data = columns
+    return Row(*head, [] if tags == "[]" else _decode_tags(tags), Raw(data))  # type: ignore[call-arg]
+
+
+def _values(space: str, row: Row, now: int, verbatim: int = 0) -> tuple[Any, ...]:
+    tags = msgspec.json.encode(row.tags).decode() if row.tags else "[]"
+    return (
+        space, row.key, row.expires_at, row.updated_at, row.history, row.created_at, row.id,
+        row.writer, now, verbatim, tags, bytearray(row.data),
+    )  # fmt: skip
+
+
+def _rarest_first(cursor: sqlite3.Cursor, space: str, tags: Sequence[str]) -> list[str]:
+    sql = "SELECT count FROM record_tag_counts WHERE space = ? AND tag = ?"
+    return sorted(tags, key=lambda tag: cursor.execute(sql, (space, tag)).fetchall())
+
+
+def _walk(entries: Iterable[Any], skip: int, limit: int) -> Stretch:
+    """Each entry is its place in the index, whether it is wanted, and a row's columns."""
+    stretch, size = Stretch([], None), 0
+    for seen, entry in enumerate(entries, 1):
+        size += len(entry[-1])
+        if entry[1] and stretch.skipped < skip:
+            stretch.skipped += 1
+        elif entry[1]:
+            stretch.rows.append(_row(*entry[2:]))
+        if len(stretch.rows) == limit or seen == STRETCH_LENGTH or size >= STRETCH_BYTES:
+            stretch.cursor = entry[0]
+            break
+    return stretch
