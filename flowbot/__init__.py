@@ -1,1 +1,62 @@
 """Chatbot flows in YAML: run them, test them, serve them."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from flowbot.core.errors import BusyError, FlowbotError, InputError, StoreError
+    from flowbot.core.messages import Choice, Failure, Incoming, Media, Message, Notice
+    from flowbot.core.outcomes import Done, Failed
+    from flowbot.flow.diagnostics import Diagnostic, FlowError
+    from flowbot.nodes.declaration import Func
+    from flowbot.nodes.step import Step
+    from flowbot.nodes.types import Number, Text
+    from flowbot.runtime.async_bot import AsyncBot
+    from flowbot.runtime.bot import Bot
+    from flowbot.runtime.reply import Reply
+
+__all__ = [
+    "AsyncBot",
+    "Bot",
+    "BusyError",
+    "Choice",
+    "Diagnostic",
+    "Done",
+    "Failed",
+    "Failure",
+    "FlowError",
+    "FlowbotError",
+    "Func",
+    "Incoming",
+    "InputError",
+    "Media",
+    "Message",
+    "Notice",
+    "Number",
+    "Reply",
+    "Step",
+    "StoreError",
+    "Text",
+]
+
+_HOMES = (
+    "core.errors",
+    "core.messages",
+    "core.outcomes",
+    "flow.diagnostics",
+    "nodes.declaration",
+    "nodes.types",
+    "nodes.step",
+    "runtime.reply",
+    "runtime.async_bot",
+    "runtime.bot",
+)
+
+
+def __getattr__(name: str) -> Any:
+    """Imports on first use, since `flowbot --help` and every run of pytest import this package."""
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(importlib.import_module(f"flowbot.{home}"), name, None):
+            globals()[name] = found
+            return found
+    raise AttributeError(f"module 'flowbot' has no attribute {name!r}")

@@ -1,0 +1,156 @@
+"""The library's interface, for asyncio."""
+
+import os
+from collections.abc import Awaitable, Iterable
+from types import ModuleType
+from typing import Any, Self
+
+from flowbot.core import events
+from flowbot.core.errors import InputError
+from flowbot.core.messages import Choice, Incoming
+from flowbot.engine.history import History
+from flowbot.flow.loading import load_flow
+from flowbot.nodes.catalog import Catalog
+from flowbot.runtime.clock import Clock, checked_zone
+from flowbot.runtime.inputs import (
+    checked_message,
+    checked_name,
+    checked_object,
+    checked_start,
+    checked_text,
+)
+from flowbot.runtime.reply import Reply
+from flowbot.runtime.runtime import Options, Runtime
+from flowbot.store.urls import StoreAddress, open_backend
+
+Fields = dict[str, Any]
+
+
+class AsyncBot:
+    """A flow on a store. Open it with `async with`.
+
+    Raises FlowError, with every diagnostic, if the flow has faults.
+    """
+
+    def __init__(
+        self,
+        flow: str | os.PathLike[str],
+        *,
+        store: StoreAddress,
+        namespace: str = "default",
+        timezone: str | None = None,
+        clock: Clock | None = None,
+        plugins: Iterable[str | ModuleType] = (),
+        idle_days: float = 30,
+    ) -> None:
+        self._flow = load_flow(flow, Catalog(plugins))
+        self._store = (store, checked_name(namespace, "the namespace"))
+        self._options = Options(checked_zone(timezone), clock, idle_days)
+        self._runtime: Runtime | None = None
+
+    async def __aenter__(self) -> Self:
+        backend = await open_backend(*self._store)
+        try:
+            self._runtime = Runtime(self._flow, backend, self._options)
+        except BaseException:
+            await backend.close()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        if runtime := self._runtime:
+            self._runtime = None
+            await runtime.close()
+            await runtime.backend.close()
+
+    async def send(
+        self,
+        chat_id: str,
+        text: str | Choice | Incoming,
+        *,
+        message_id: str | None = None,
+        chat: Fields | None = None,
+    ) -> Reply:
+        """The customer writes, or taps a `Choice` of an earlier reply.
+
+        A `message_id` that this chat has had runs nothing, and gives the first reply again.
+        `chat` sets fields such as `title` and `phone` first.
+        """
+        return await self._ask(chat_id, events.Say(checked_message(text)), message_id, chat)
+
+    async def start(
+        self,
+        chat_id: str,
+        node: str | None = None,
+        input: Fields | None = None,
+        *,
+        message_id: str | None = None,
+        chat: Fields | None = None,
+    ) -> Reply:
+        """Starts a session at any node, in place of a running one."""
+        return await self._ask(chat_id, checked_start(self._flow, node, input), message_id, chat)
+
+    async def take(self, chat_id: str, uid: str, name: str = "") -> Reply:
+        """An agent takes the chat, and the bot falls silent."""
+        return await self._ask(chat_id, events.Take(_agent(uid), checked_text(name)))
+
+    async def answer(self, chat_id: str, uid: str, text: str) -> Reply:
+        """An agent writes to the customer, which also takes the chat."""
+        return await self._ask(chat_id, events.Answer(_agent(uid), checked_text(text)))
+
+    async def resolve(self, chat_id: str, uid: str, name: str = "") -> Reply:
+        """An agent resolves the chat."""
+        return await self._ask(chat_id, events.Resolve(_agent(uid), checked_text(name)))
+
+    async def resume(self, chat_id: str, crm_data: Fields | None = None) -> Reply:
+        """An external bot gives the chat back."""
+        return await self._ask(chat_id, events.Resume(checked_object(crm_data, "`crm_data`")))
+
+    async def tick(self) -> list[Reply]:
+        """Fires the timers and triggers that are due, and gives all that no caller has had yet."""
+        await self._open.fire()
+        await self._open.sweep()
+        return await self._open.drain()
+
+    async def inspect(self, chat_id: str) -> Fields:
+        """`chat` and `state` as templates see them, and the node that it waits `at`, or None."""
+        return await self._open.inspect(_chat(chat_id))
+
+    async def history(self, chat_id: str, count: int = 1000) -> list[Fields]:
+        """The latest messages, oldest first, as the `messages` provider shows them."""
+        return History(await self._open.history(_chat(chat_id)), is_whole=True).latest(count)
+
+    async def reset_chat(self, chat_id: str) -> None:
+        """Ends the session, so that the next message starts afresh. All else stays."""
+        await self._ask(chat_id, events.Reset())
+
+    async def delete_chat(self, chat_id: str) -> None:
+        """Erases the chat with its history, uploads and timers. Records stay."""
+        await self._open.erase(_chat(chat_id))
+
+    @property
+    def _open(self) -> Runtime:
+        if self._runtime is None:
+            raise InputError("the bot is not open; use it within `async with`")
+        return self._runtime
+
+    def _ask(
+        self,
+        chat_id: str,
+        action: events.AnyAction,
+        message_id: str | None = None,
+        fields: Fields | None = None,
+    ) -> Awaitable[Reply]:
+        runtime = self._open
+        if message_id is not None:
+            message_id = checked_name(message_id, "the message id")
+        chat_id = checked_name(chat_id, "the chat id")
+        return runtime.turns.ask(chat_id, runtime.event(action, fields), message_id)
+
+
+def _chat(chat_id: str) -> str:
+    return checked_name(chat_id, "the chat id")
+
+
+def _agent(uid: str) -> str:
+    return checked_name(uid, "the agent's uid")

@@ -1,0 +1,83 @@
+"""Chats and turns, to and from the bytes that a store keeps."""
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from flowbot.core.chat import Chat, Recent
+from flowbot.core.errors import InputError
+from flowbot.core.events import Entry, Event, Start, Update, Wake
+from flowbot.core.messages import Output
+from flowbot.engine.reminders import next_due
+from flowbot.engine.turn import Turn
+from flowbot.store.chats import Commit
+
+DAY_MS = 86_400_000
+MESSAGE_ID_MS = 7 * DAY_MS
+RECEIPT_MS = 600_000
+"""For an event without a message id, whose receipt serves only the caller that is waiting."""
+MAX_CHAT_BYTES = 32 * 2**20
+MAX_FACTS_BYTES = 64 * 2**10
+TRIM_EVERY_TURNS = 50
+
+
+class Outgoing(Struct):
+    """An item of the outbox."""
+
+    id: str
+    """Unique within its chat, and the same each time that it is tried."""
+    output: Output
+
+
+encode = msgspec.json.Encoder().encode
+decode_event = msgspec.json.Decoder(Event).decode
+decode_entry = msgspec.json.Decoder(Entry).decode
+decode_outgoing = msgspec.json.Decoder(Outgoing).decode
+_decode_chat = msgspec.json.Decoder(Chat).decode
+_decode_recent = msgspec.json.Decoder(Recent).decode
+
+
+def read_chat(
+    chat_id: str, chat: bytes | None, recent: bytes | None, now: int, idle_ms: int
+) -> tuple[Chat, Recent]:
+    """The chat as it stands now: expiry is judged by the engine's clock."""
+    lasting = _decode_chat(chat) if chat else Chat(chat_id)
+    if recent and (found := _decode_recent(recent)).active_at + idle_ms > now:
+        return lasting, found
+    lasting.external_bot = False  # the session that it would resume is gone
+    return lasting, Recent()
+
+
+def commit_of(
+    turn: Turn, *, had_recent: bool, has_id: bool, to_outbox: bool, idle_ms: int
+) -> Commit:
+    chat, recent, entry = turn.chat, turn.recent, turn.entry()
+    commit = Commit(
+        encode(chat),
+        encode(recent),
+        idle_ms,
+        encode(entry),
+        MESSAGE_ID_MS if has_id else RECEIPT_MS,
+        type(entry.event.action) not in (Wake, Update) or bool(turn.path or turn.outputs),
+        had_recent and recent.turns == 1,
+        recent.turns % TRIM_EVERY_TURNS == 0,
+        next_due(chat, recent, idle_ms),
+        chat.pending_since,
+    )
+    if len(commit.entry) > MAX_FACTS_BYTES:
+        commit.entry = encode(_lightened(entry))
+    if (size := len(commit.chat) + len(commit.recent) + len(commit.entry)) > MAX_CHAT_BYTES:
+        limit = f"the limit of {MAX_CHAT_BYTES // 2**20} MiB"
+        raise InputError(f"the session has grown to {size // 2**20} MiB, past {limit}")
+    if to_outbox:
+        commit.outlet = chat.outlet
+        items = (Outgoing(f"{turn.serial}-{n}", output) for n, output in enumerate(turn.outputs))
+        commit.outbox = tuple(map(encode, items))
+    return commit
+
+
+def _lightened(entry: Entry) -> Entry:
+    event = entry.event
+    if isinstance(event.action, Start) and len(encode(event)) > MAX_FACTS_BYTES:
+        event = replace(event, action=Start(event.action.node))
+    return replace(entry, event=event, facts=[], partial=bool(entry.facts) or event != entry.event)

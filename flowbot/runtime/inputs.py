@@ -1,0 +1,68 @@
+"""Checks what a caller hands in, before anything is stored."""
+
+import re
+from typing import Any
+
+import msgspec
+
+from flowbot.core.data import as_data
+from flowbot.core.errors import InputError
+from flowbot.core.events import Start
+from flowbot.core.messages import Choice, Incoming
+from flowbot.flow.model import Flow
+from flowbot.language.errors import did_you_mean
+
+MAX_NAME_LENGTH = 256
+MAX_MESSAGE_LENGTH = 100_000
+MAX_ATTACHED_BYTES = 2**20
+"""Of a message's JSON: a form's data, or a media's description."""
+
+_UNFIT = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+def checked_name(name: Any, what: str) -> str:
+    """An id or a name. A whole number counts as its text."""
+    if type(name) is int:
+        name = str(name)
+    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise InputError(f"{what} must be a text of 1 to {MAX_NAME_LENGTH} characters")
+    if not name.isprintable() and _UNFIT.search(name):
+        raise InputError(f"{what} must not hold control characters")
+    return name
+
+
+def checked_text(text: Any) -> str:
+    if not isinstance(text, str):
+        raise InputError(f"a message must be text, not {type(text).__name__}")
+    if len(text) > MAX_MESSAGE_LENGTH:
+        limit = f"the limit of {MAX_MESSAGE_LENGTH:,}"
+        raise InputError(f"the message has {len(text):,} characters, past {limit}")
+    return str(text)
+
+
+def checked_message(message: str | Choice | Incoming) -> Incoming:
+    if isinstance(message, Choice):
+        message = Incoming.tap(message)
+    if not isinstance(message, Incoming):
+        return Incoming(checked_text(message))
+    checked_text(message.text)
+    data = as_data(message, "the message")
+    if len(msgspec.json.encode(data)) > MAX_ATTACHED_BYTES:
+        raise InputError(f"the message is over the limit of {MAX_ATTACHED_BYTES // 2**20} MiB")
+    try:
+        return msgspec.convert(data, Incoming)
+    except msgspec.ValidationError as error:
+        raise InputError(f"the message is malformed: {error}") from None
+
+
+def checked_object(value: Any, what: str) -> dict[str, Any] | None:
+    if not isinstance(value, dict | None):
+        raise InputError(f"{what} must be an object, not {type(value).__name__}")
+    checked: dict[str, Any] | None = as_data(value, what)
+    return checked
+
+
+def checked_start(flow: Flow, node: str | None, input: Any) -> Start:
+    if node is not None and node not in flow.nodes:
+        raise InputError(f"no node `{node}` in {flow.file}{did_you_mean(str(node), flow.nodes)}")
+    return Start(node, checked_object(input, "`input`"))

@@ -1,0 +1,30 @@
+"""Callers in one process wait here for their chat, which is cheaper than polling the store."""
+
+import asyncio
+from collections import deque
+
+from flowbot.store.chats import MAX_INBOX, inbox_full
+
+
+class Lines(dict[str, deque[asyncio.Future[None]] | None]):
+    """A chat is a key while a caller has it. Those that wait for it are the value."""
+
+    async def wait(self, chat_id: str) -> None:
+        line = self[chat_id] = self[chat_id] or deque()
+        if len(line) >= MAX_INBOX:
+            raise inbox_full()
+        line.append(place := asyncio.get_running_loop().create_future())
+        try:
+            await place
+        except asyncio.CancelledError:
+            if not place.cancelled():
+                self.leave(chat_id)  # its turn came just as it was cancelled
+            raise
+
+    def leave(self, chat_id: str) -> None:
+        line = self[chat_id]
+        while line:
+            if not (place := line.popleft()).cancelled():
+                return place.set_result(None)
+        del self[chat_id]
+        return None

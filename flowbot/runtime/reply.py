@@ -1,0 +1,28 @@
+"""What a caller gets back from a turn."""
+
+from msgspec import Struct
+
+from flowbot.core.messages import Failure, Message, Notice, Output
+
+
+class Reply(Struct):
+    chat_id: str
+    outputs: list[Output]
+    """Messages, failures and notices, in the order in which they came out."""
+    repeated: bool = False
+    """The message id was known, so nothing ran, and these are the first turn's outputs."""
+    log: list[str] = []
+    resumes_at: int | None = None
+    """When a delay ends that holds back more, in epoch milliseconds. `tick` then sends it."""
+
+    @property
+    def messages(self) -> list[Message]:
+        return [output for output in self.outputs if type(output) is Message]
+
+    @property
+    def errors(self) -> list[Failure]:
+        return [output for output in self.outputs if type(output) is Failure]
+
+    @property
+    def notices(self) -> list[Notice]:
+        return [output for output in self.outputs if type(output) is Notice]

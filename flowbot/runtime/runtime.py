@@ -1,0 +1,156 @@
+"""One flow on one open store: the parts that the library, the CLI, replay and the server share."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
+from typing import Any
+
+from flowbot.core.chat import Chat, Recent
+from flowbot.core.errors import InputError
+from flowbot.core.events import AnyAction, Entry, Event
+from flowbot.engine.views import chat_view, checked_fields, state_view
+from flowbot.engine.world import Harness, World
+from flowbot.flow.model import Flow
+from flowbot.runtime.clock import Clock, millis_of
+from flowbot.runtime.documents import DAY_MS, read_chat
+from flowbot.runtime.inputs import checked_name
+from flowbot.runtime.outbox import Outbox
+from flowbot.runtime.reply import Reply
+from flowbot.runtime.services import Services
+from flowbot.runtime.turns import OnTurn, Turns
+from flowbot.store.backend import Backend
+from flowbot.store.chats import HISTORY_LENGTH, WAITING
+from flowbot.store.records import Records
+
+CHATS_AT_ONCE = 500
+MAX_WAKES_PER_TICK = 100
+"""Of one chat, whose reminder may set another that is due at once."""
+SWEEP_CHATS_EVERY_MS = 3_600_000
+END_OF_TIME = 2**53
+
+logger = logging.getLogger("flowbot")
+
+
+def log_turn(reply: Reply, _: bool) -> None:
+    for line in reply.log:
+        logger.info("%s", line)
+    if len(reply.outputs) > 1:  # a failure comes with the notice of its handoff
+        for failure in reply.errors:
+            logger.error("%s", failure)
+
+
+@dataclass(frozen=True)
+class Options:
+    zone: tzinfo | None = None
+    """Overrides the flow's."""
+    clock: Clock | None = None
+    idle_days: float = 30
+    harness: Harness = Harness()  # noqa: RUF009 (it is frozen)
+    on_turn: OnTurn = log_turn
+
+
+class Runtime:
+    """Made within a running loop. It leaves the back end open when it closes."""
+
+    def __init__(self, flow: Flow, backend: Backend, options: Options) -> None:
+        if not 0 < options.idle_days <= 36_500:
+            raise InputError("the idle days must be above 0, and at most 36,500")
+        self.backend = backend
+        self.now: Callable[[], int] = millis_of(options.clock)
+        self.chats = backend.chats(checked_name(flow.identifier, "the flow's identifier"))
+        self._options = options
+        self._nonce = options.harness.nonce
+        self._idle_ms = max(1, round(options.idle_days * DAY_MS))
+        records = Records(backend.records, flow.collections)
+        self.services = Services(backend, self.chats, records, self.now, options.harness)
+        world = World(flow, self._zone_of(flow), self.services, options.harness)
+        self.turns = Turns(world, self.chats, self.now, self._idle_ms, options.on_turn)
+        self._chats_swept_at = 0
+
+    @property
+    def flow(self) -> Flow:
+        return self.turns.world.flow
+
+    @property
+    def records(self) -> Records:
+        return self.services.records
+
+    def reload(self, flow: Flow) -> None:
+        """Turns that begin from now on use the edited flow."""
+        if flow.identifier != self.flow.identifier:
+            raise InputError("the flow's `identifier` has changed, so it is another bot; restart")
+        self.services.records = Records(self.backend.records, flow.collections)
+        self.turns.world = replace(self.turns.world, flow=flow, zone=self._zone_of(flow))
+
+    def event(
+        self, action: AnyAction, fields: dict[str, Any] | None = None, outlet: str | None = None
+    ) -> Event:
+        checked = checked_fields(fields) if fields else None
+        return Event(action, self.now(), self._nonce(), checked, outlet)
+
+    def outbox(self, outlet: str = "") -> Outbox:
+        return Outbox(self.chats, self.now, outlet)
+
+    async def load(self, chat_id: str) -> tuple[Chat, Recent]:
+        return read_chat(chat_id, *await self.chats.load(chat_id), self.now(), self._idle_ms)
+
+    async def inspect(self, chat_id: str) -> dict[str, Any]:
+        chat, recent = await self.load(chat_id)
+        at = recent.session.at if recent.session and recent.session.wait else None
+        state = state_view(self.flow, chat, recent)
+        return {"chat": chat_view(chat, recent), "state": state, "at": at}
+
+    async def history(self, chat_id: str) -> list[Entry]:
+        _, recent = await self.load(chat_id)
+        return await self.services.history(chat_id, HISTORY_LENGTH) if recent.turns else []
+
+    async def waiting(self, limit: int) -> list[tuple[int, str]]:
+        """Since when, and which chats wait for an agent, longest first."""
+        return await self.chats.queued(WAITING, END_OF_TIME, limit)
+
+    async def next_due(self) -> int | None:
+        """When there is next something for `fire` to do."""
+        return min((at for at, _ in await self.turns.due(END_OF_TIME, 1)), default=None)
+
+    async def fire(self) -> None:
+        """Runs what is due, and what dead workers have left. The outputs go to the outbox."""
+        now = self.now()
+        wakes: dict[str, int] = {}
+        while due := [
+            chat_id
+            for _, chat_id in await self.turns.due(now, CHATS_AT_ONCE)
+            if wakes.get(chat_id, 0) < MAX_WAKES_PER_TICK
+        ]:
+            wakes |= {chat_id: wakes.get(chat_id, 0) + 1 for chat_id in due}
+            await asyncio.gather(*map(self.turns.wake, due))
+
+    async def drain(self, chat_id: str | None = None) -> list[Reply]:
+        """Empties the outbox of one chat, or of all that no server's channel delivers for."""
+        outbox = self.outbox()
+        if chat_id is not None:
+            outputs = [item.output async for item in outbox.sender(chat_id)]
+            return [Reply(chat_id, outputs)] if outputs else []
+        replies = []
+        while ready := await outbox.ready(CHATS_AT_ONCE):
+            replies += [r for rs in await asyncio.gather(*map(self.drain, ready)) for r in rs]
+        return replies
+
+    async def sweep(self) -> None:
+        """Frees the room of what has expired."""
+        now = self.now()
+        await self.records.sweep(now)
+        if now - self._chats_swept_at >= SWEEP_CHATS_EVERY_MS:
+            self._chats_swept_at = now
+            await self.chats.sweep(now)
+
+    async def erase(self, chat_id: str) -> None:
+        await self.chats.erase(chat_id)
+
+    async def close(self) -> None:
+        await self.turns.close()
+        await self.services.close()
+
+    def _zone_of(self, flow: Flow) -> tzinfo:
+        return self._options.zone or flow.settings.timezone or UTC

@@ -1,0 +1,76 @@
+"""What the engine gets from the runtime. Each part is made when a flow first needs it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from flowbot.core.events import Entry, Event, Remind
+from flowbot.engine.world import Harness
+from flowbot.runtime.documents import decode_entry, encode
+from flowbot.runtime.inputs import checked_name
+from flowbot.store.backend import Backend
+from flowbot.store.chats import ChatBackend
+from flowbot.store.records import Records
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from flowbot.core.files import FileStore
+    from flowbot.core.outside import Outside
+
+MAX_THREADS = 256
+"""For plug-ins that block: enough that slow ones do not wait for each other."""
+
+
+class Services:
+    def __init__(
+        self,
+        backend: Backend,
+        chats: ChatBackend,
+        records: Records,
+        now: Callable[[], int],
+        harness: Harness,
+    ) -> None:
+        self.records = records
+        self._backend = backend
+        self._chats = chats
+        self._now = now
+        self._harness = harness
+
+    @cached_property
+    def outside(self) -> "Outside":
+        if self._harness.outside:
+            return self._harness.outside
+        from flowbot.outside.network import Network
+
+        return Network()
+
+    @cached_property
+    def files(self) -> "FileStore":
+        from flowbot.store.files import Files
+
+        return Files(self._backend.files)
+
+    async def history(self, chat_id: str, turns: int) -> list[Entry]:
+        return list(map(decode_entry, await self._chats.history(chat_id, turns)))
+
+    async def remind(self, chat_id: str, event_id: str, action: Remind) -> None:
+        event = Event(action, self._now(), self._harness.nonce())
+        chat_id = checked_name(chat_id, "the chat id")
+        await self._chats.begin(chat_id, "", event.at, event_id, encode(event))
+
+    def in_thread(self, work: Callable[[], Any]) -> Awaitable[Any]:
+        return asyncio.get_running_loop().run_in_executor(self._threads, work)
+
+    async def close(self) -> None:
+        if "outside" in vars(self):
+            await self.outside.close()
+        if "_threads" in vars(self):
+            self._threads.shutdown(wait=False)
+
+    @cached_property
+    def _threads(self) -> "Executor":
+        from concurrent.futures import ThreadPoolExecutor
+
+        return ThreadPoolExecutor(MAX_THREADS, "flowbot-plugin")

@@ -1,0 +1,160 @@
+"""The turn protocol: store the event, take the lease, run the engine, commit once."""
+
+import asyncio
+from collections.abc import Callable
+from time import monotonic
+
+from flowbot.core.errors import InputError, StoreError
+from flowbot.core.events import Event, Wake
+from flowbot.engine import sessions
+from flowbot.engine.handling import handle
+from flowbot.engine.turn import Turn
+from flowbot.engine.world import World
+from flowbot.runtime.documents import commit_of, decode_entry, decode_event, encode, read_chat
+from flowbot.runtime.leases import Leases
+from flowbot.runtime.lines import Lines
+from flowbot.runtime.reply import Reply
+from flowbot.store.chats import DUE, ChatBackend, Commit, Lease, Receipt
+
+MAX_RUNS = 3
+"""An event that has outlived so many workers is probably what kills them."""
+_LONGEST_PAUSE_SECONDS = 0.05
+
+OnTurn = Callable[[Reply, bool], None]
+"""Hears of each turn that this process commits, and whether its outputs went to the outbox."""
+
+
+class Turns:
+    def __init__(
+        self,
+        world: World,
+        chats: ChatBackend,
+        now: Callable[[], int],
+        idle_ms: int,
+        on_turn: OnTurn,
+    ) -> None:
+        self.world = world
+        """May be replaced at any time, when the flow is edited."""
+        self.on_turn = on_turn
+        self._chats = chats
+        self._now = now
+        self._idle_ms = idle_ms
+        self._leases = Leases(chats, now)
+        self._lines = Lines()
+
+    async def ask(self, chat_id: str, event: Event, message_id: str | None = None) -> Reply:
+        """Runs the event after those before it, and gives its outputs to the caller."""
+        if chat_id in self._lines:
+            await self._lines.wait(chat_id)
+        else:
+            self._lines[chat_id] = None
+        try:
+            return await self._ask(chat_id, event, message_id)
+        finally:
+            self._lines.leave(chat_id)
+
+    async def leave(self, chat_id: str, event: Event, message_id: str | None = None) -> bool:
+        """Only stores the event, for `work_off` or a tick. False if it has been run before."""
+        event_id = message_id or event.nonce
+        return not await self._chats.begin(chat_id, "", event.at, event_id, _encoded(event))
+
+    async def work_off(self, chat_id: str) -> None:
+        """Runs the events that no live caller waits for. Their outputs go to the outbox."""
+        owner = self.world.harness.nonce()
+        self._leases.held[owner] = (chat_id, self._now(), monotonic())
+        try:
+            while isinstance(lease := await self._chats.begin(chat_id, owner, self._now()), Lease):
+                await self._run(chat_id, owner, lease, decode_event(lease.event), to_outbox=True)
+        finally:
+            del self._leases.held[owner]
+
+    async def due(self, up_to: int, limit: int) -> list[tuple[int, str]]:
+        """When and for which chats a timer fires or a lease runs out, earliest first."""
+        return await self._chats.queued(DUE, up_to, limit)
+
+    async def wake(self, chat_id: str) -> None:
+        """Fires a chat's due timers, or takes over from its dead worker."""
+        event = Event(Wake(), self._now(), self.world.harness.nonce())
+        await self._chats.wake(chat_id, event.at, event.nonce, encode(event))
+        await self.work_off(chat_id)
+
+    async def close(self) -> None:
+        await self._leases.close()
+
+    async def _ask(self, chat_id: str, event: Event, message_id: str | None) -> Reply:
+        owner, now = event.nonce, event.at
+        event_id, encoded = message_id or owner, _encoded(event)
+        reply, pause = None, 0.001
+        self._leases.held[owner] = (chat_id, now, monotonic())
+        try:
+            while True:
+                turn = await self._chats.begin(chat_id, owner, now, event_id, encoded)
+                if turn is None:
+                    await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_PAUSE_SECONDS))
+                elif isinstance(turn, Receipt):
+                    return _reply_from(turn, chat_id, event, reply)
+                elif turn.event_id != event_id:
+                    await self._run(chat_id, owner, turn, decode_event(turn.event), to_outbox=True)
+                else:
+                    # If it was stored by a caller that has died, its time and randomness hold.
+                    event = event if turn.event == encoded else decode_event(turn.event)
+                    reply, committed = await self._run(chat_id, owner, turn, event, to_outbox=False)
+                    if committed:
+                        return reply
+                now = self._leases.time_for(owner)
+        finally:
+            del self._leases.held[owner]
+
+    async def _run(
+        self, chat_id: str, owner: str, lease: Lease, event: Event, *, to_outbox: bool
+    ) -> tuple[Reply, bool]:
+        turn = self._turn(chat_id, lease, event)
+        try:
+            if lease.runs > MAX_RUNS:
+                raise InputError(f"{MAX_RUNS} workers have stopped while they handled one message")
+            await handle(turn)
+            commit = self._commit(turn, lease, to_outbox)
+        except StoreError:
+            raise
+        except Exception as error:
+            # Else the same event would fail for ever, and every later one wait behind it.
+            failed, turn = turn, self._turn(chat_id, lease, event)
+            sessions.abort(turn, failed, error)
+            commit = self._commit(turn, lease, to_outbox)
+        wait = turn.session.wait
+        resumes_at = wait.until if wait and wait.on == "delay" else None
+        reply = Reply(chat_id, turn.outputs, False, turn.notes, resumes_at)
+        if committed := await self._chats.commit(chat_id, owner, event.at, lease, commit):
+            self.on_turn(reply, to_outbox)
+        return reply, committed
+
+    def _turn(self, chat_id: str, lease: Lease, event: Event) -> Turn:
+        chat, recent = read_chat(chat_id, lease.chat, lease.recent, event.at, self._idle_ms)
+        recent.turns += 1
+        recent.active_at = event.at
+        return Turn(self.world, chat, recent, event)
+
+    def _commit(self, turn: Turn, lease: Lease, to_outbox: bool) -> Commit:
+        return commit_of(
+            turn,
+            had_recent=lease.recent is not None,
+            has_id=lease.event_id != turn.event.nonce,
+            to_outbox=to_outbox,
+            idle_ms=self._idle_ms,
+        )
+
+
+def _encoded(event: Event) -> bytes:
+    try:
+        return encode(event)
+    except UnicodeError:
+        raise InputError(
+            "the text is not valid Unicode: it holds half of a surrogate pair"
+        ) from None
+
+
+def _reply_from(receipt: Receipt, chat_id: str, event: Event, own: Reply | None) -> Reply:
+    entry = decode_entry(receipt.entry)
+    repeated = entry.event.nonce != event.nonce
+    # Only the answer to its commit was lost, and the receipt lacks what was sensitive.
+    return own if own and entry.hidden and not repeated else Reply(chat_id, entry.outputs, repeated)
