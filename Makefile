@@ -1,0 +1,53 @@
+PYTHON ?= python3
+FLOW ?= flows/returning_customer.yaml
+BIN := .venv/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check --constraint .ci/constraints.txt
+PINS := pyproject.toml .ci/constraints.txt
+
+.PHONY: run test lint format docs bench drills
+
+run: .venv/.run
+	@$(BIN)/flowbot run $(FLOW)
+
+test: .venv/.test
+	$(BIN)/pytest
+
+lint: .venv/.lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: .venv/.lint
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+docs: .venv/.run
+	$(BIN)/python -m flowbot.authoring.reference docs/reference
+
+bench: .venv/.peers
+	$(BIN)/python -m benchmarks.turns
+
+drills: .venv/.test
+	$(BIN)/python -m tests.drills
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: $(PINS) | $(BIN)/python
+	$(BIN)/python $(INSTALL) --editable .
+	@touch $@
+
+.venv/.test: $(PINS) | $(BIN)/python
+	$(BIN)/python $(INSTALL) --editable '.[serve,test]'
+	@touch $@ .venv/.run
+
+.venv/.lint: .venv/.test
+	$(BIN)/python $(INSTALL) --editable '.[lint]'
+	@touch $@
+
+# The peers pin older versions of libraries that flowbot uses, so they live apart.
+.venv/.peers: .venv/.test benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet --requirement benchmarks/peers/requirements.txt
+	@touch $@

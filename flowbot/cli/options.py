@@ -1,0 +1,95 @@
+"""The options that commands share. Each is also a `FLOWBOT_*` variable."""
+
+from collections.abc import Callable
+from datetime import tzinfo
+from typing import Any, TypeVar
+
+import click
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+DEFAULT_STORE = "sqlite:///.flowbot/store.db"
+
+
+def _zone(_: click.Context, __: click.Parameter, name: str | None) -> tzinfo | None:
+    from flowbot.language.dates import find_zone
+    from flowbot.language.errors import SourceError
+
+    try:
+        return find_zone(name) if name else None
+    except SourceError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+def _name(_: click.Context, parameter: click.Parameter, name: str) -> str:
+    if not name or not name.isprintable():
+        raise click.BadParameter("it must be a name, with no control characters")
+    return name
+
+
+existing_file = click.Path(exists=True, dir_okay=False)
+flow_argument = click.argument("flow_path", metavar="FLOW", type=existing_file)
+
+store_option = click.option(
+    "--store",
+    envvar="FLOWBOT_STORE",
+    default=DEFAULT_STORE,
+    metavar="URL",
+    show_default=True,
+    show_envvar=True,
+    help="redis://HOST:PORT/NUMBER, sqlite:///PATH or memory://.",
+)
+# Deaf to FLOWBOT_STORE, which may name the store that customers are using.
+scratch_store_option = click.option(
+    "--store",
+    default="memory://",
+    metavar="URL",
+    show_default=True,
+    help="Use this store, in a throwaway namespace.",
+)
+namespace_option = click.option(
+    "--namespace",
+    envvar="FLOWBOT_NAMESPACE",
+    default="default",
+    metavar="NAME",
+    callback=_name,
+    show_default=True,
+    show_envvar=True,
+    help="Namespaces of one store share nothing.",
+)
+timezone_option = click.option(
+    "--timezone",
+    "zone",
+    envvar="FLOWBOT_TIMEZONE",
+    metavar="ZONE",
+    callback=_zone,
+    show_envvar=True,
+    help="An IANA name, in place of the flow's `timezone`.",
+)
+plugin_option = click.option(
+    "--plugin",
+    "plugins",
+    envvar="FLOWBOT_PLUGIN",
+    multiple=True,
+    metavar="MODULE",
+    show_envvar=True,
+    help="A module or .py file that declares funcs. May be repeated.",
+)
+idle_days_option = click.option(
+    "--idle-days",
+    envvar="FLOWBOT_IDLE_DAYS",
+    type=click.FloatRange(0, 36_500, min_open=True),
+    default=30,
+    metavar="DAYS",
+    show_default=True,
+    show_envvar=True,
+    help="When a silent chat's session and history expire.",
+)
+
+
+def bot_options(command: F) -> F:
+    """What it takes to open a flow on its real store: the fields of `opening.Target`."""
+    options = (store_option, namespace_option, timezone_option, plugin_option, idle_days_option)
+    for option in reversed((flow_argument, *options)):
+        command = option(command)
+    return command
