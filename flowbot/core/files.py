@@ -1,0 +1,34 @@
+"""The files that customers send."""
+
+from typing import Protocol
+
+from msgspec import Struct
+
+MAX_UPLOAD_BYTES = 100 * 2**20
+"""WhatsApp's largest document."""
+
+
+class Upload(Struct):
+    content: bytes
+    filename: str = ""
+    content_type: str = "application/octet-stream"
+
+
+class FileStore(Protocol):
+    """The uploads of one flow's chats. Times are epoch milliseconds."""
+
+    async def put(self, chat_id: str, upload: Upload, now: int) -> str:
+        """Gives its `fileId`, 24 hex digits. Raises InputError if it is too large."""
+
+    async def get(self, chat_id: str, file_id: str, now: int) -> Upload | None:
+        """None if it has expired, or is another chat's."""
+
+    async def link(self, chat_id: str, file_id: str, now: int, until: int) -> str | None:
+        """A URL at which anyone can fetch it until then. None where `get` gives None."""
+
+    async def open_link(self, token: str, now: int) -> Upload | None:
+        """What `/files/<token>` serves. None for a token that is forged or has expired."""
+
+    async def erase(self, chat_id: str) -> None: ...
+
+    async def sweep(self, now: int) -> None: ...
