@@ -40,7 +40,7 @@ def as_number(value: object) -> int | float | None:
     if isinstance(value, int | float) and not isinstance(value, bool):
         return value
     if isinstance(value, str) and _NUMBER.fullmatch(value.strip()):
-        number = float(value)
+        number = float(value.strip())
         if math.isfinite(number):
             return int(number) if number.is_integer() and abs(number) <= 2**53 else number
     return None
