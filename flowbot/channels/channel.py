@@ -1,0 +1,120 @@
+"""What a messaging service must do to carry a flow's chats. The server does the rest."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol, runtime_checkable
+
+from flowbot.core.chat import Chat
+from flowbot.core.errors import FlowbotError
+from flowbot.core.messages import Incoming, Message
+
+
+class RetryError(FlowbotError):
+    """The service is out of reach or asks for a pause. The text is logged, so holds no secret."""
+
+    def __init__(self, cause: str, after_seconds: float | None = None) -> None:
+        super().__init__(cause)
+        self.after_seconds = after_seconds
+        """As the service asked. Without it, the pauses double."""
+
+
+class RefusalError(FlowbotError):
+    """Trying again would not help. The text is logged, so holds no secret or message."""
+
+
+@dataclass(frozen=True)
+class WebhookRequest:
+    method: str
+    query: Mapping[str, str]
+    headers: Mapping[str, str]
+    """By lower-case name."""
+    body: bytes
+
+
+@dataclass(frozen=True)
+class WebhookAnswer:
+    status: int = 200
+    body: bytes = b""
+    content_type: str = "text/plain"
+
+
+@dataclass(frozen=True)
+class Download:
+    content: bytes
+    content_type: str
+    filename: str = ""
+
+
+@dataclass(frozen=True)
+class Inbound:
+    chat_id: str
+    """The channel's name, a colon, and the channel's own id of the customer."""
+    message_id: str
+    message: Incoming
+    fields: dict[str, Any] = field(default_factory=dict)
+    """Chat fields to set, such as `title`, `phone` and `channelInfo`."""
+    download: Callable[[], Awaitable[Download]] | None = None
+    """Fetches the file of the message's media, which is stored as an upload.
+
+    After a RetryError the service is asked to send the message again. After a RefusalError, the
+    message goes on without its file.
+    """
+
+
+@dataclass(frozen=True)
+class Undelivered:
+    """The service reports that a message which it had accepted did not arrive."""
+
+    chat_id: str
+    report_id: str
+    cause: str
+
+
+Arrival = Inbound | Undelivered
+
+
+@dataclass(frozen=True)
+class Received:
+    arrivals: Sequence[Arrival] = ()
+    answer: WebhookAnswer = field(default_factory=WebhookAnswer)
+    """Given only when every arrival has been stored. Otherwise the server answers 503."""
+
+
+@dataclass
+class Delivery:
+    """One message on its way out. The same object is handed in again after a RetryError."""
+
+    chat: Chat
+    id: str
+    """Unique within the chat, and the same each time that it is tried."""
+    message: Message
+    parts_sent: int = 0
+    """A channel that splits the message counts here, and skips those parts on the next try."""
+
+
+class Channel(Protocol):
+    name: str
+    """Its module's name. It begins its chats' ids, and its webhook is at `/channels/NAME`."""
+
+    async def receive(self, request: WebhookRequest) -> Received:
+        """Verifies and reads a webhook's request. One that is not authentic gets a 4xx answer."""
+
+    async def send(self, delivery: Delivery) -> None:
+        """Raises RetryError or RefusalError. A chat's messages come one at a time, in order."""
+
+    async def close(self) -> None: ...
+
+
+Keep = Callable[[Sequence[Arrival]], Awaitable[None]]
+"""Stores arrivals, in order. If it raises, none of them may be acknowledged."""
+
+
+@runtime_checkable
+class Polling(Protocol):
+    """A channel that can also fetch its messages. Only one worker of a server polls."""
+
+    async def poll(self, keep: Keep) -> None:
+        """Runs until it is cancelled, or returns at once if the channel is set up for a webhook.
+
+        If it raises, the server logs the cause, pauses and calls it again.
+        """
