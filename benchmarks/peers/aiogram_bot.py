@@ -62,6 +62,7 @@ def build_dispatcher(url):
             return await show_menu(message, state, record["name"])
         await state.set_state(Flow.name)
         await message.answer("What shall we call you?")
+        return None
 
     @dp.message(StateFilter(Flow.name))
     async def on_name(message, state):
@@ -84,6 +85,7 @@ def build_dispatcher(url):
         data = await state.get_data()
         await state.clear()
         await message.answer(f"Thanks {data['name']}, order {message.text} is on its way.")
+        return None
 
     return dp
 

@@ -151,8 +151,10 @@ def walk(value: Any, path: Iterable[str]) -> Any:
     for key in path:
         if isinstance(value, dict):
             value = value.get(key, MISSING)
-        elif isinstance(value, list) and key.isascii() and key.isdigit() and int(key) < len(value):
-            value = value[int(key)]
+        elif (
+            isinstance(value, list) and (index := as_index(key)) is not None and index < len(value)
+        ):
+            value = value[index]
         else:
             return MISSING
     return value
