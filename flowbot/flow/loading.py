@@ -119,8 +119,7 @@ def _check_names(flow: Flow, *, has_start_node: bool) -> None:
 def _check_triggers(flow: Flow) -> None:
     for name, trigger in flow.settings.triggers.items():
         for node in flow.reachable([trigger.node]):
-            traits = node.kind.traits
-            if traits.sends or traits.waits or traits.needs_chat:
+            if node.kind.is_for_chats(node.written):
                 message = (
                     f"trigger `{name}` reaches `{node.name}`, but a trigger's session has no "
                     "chat; to write to a customer, use `schedule` with `chat`"

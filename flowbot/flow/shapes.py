@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from flowbot.language.templates import Context
 from flowbot.nodes.declaration import Params
-from flowbot.nodes.types import Compiled, Later, Mark
+from flowbot.nodes.types import Compiled, Later, Mark, Parsed
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +75,8 @@ def _marked(shape: Shape, marks: Any) -> Shape:
             shape = replace(shape, mark=mark)
         elif isinstance(mark, Compiled):
             shape = replace(shape, compiled=mark, context=Context.TEXT)
+        elif isinstance(mark, Parsed):
+            shape = replace(shape, context=Context.TEXT)
         elif isinstance(mark, Later):
             shape = replace(shape, later=shape_of(mark.rendered))
     return shape

@@ -81,6 +81,11 @@ class Declaration(Params):
         """Finds at load what types cannot. The params may be wrong in any way."""
         return ()
 
+    @classmethod
+    def is_for_chats(cls, params: dict[str, Any]) -> bool:
+        """Whether a trigger's session cannot run it, with these params as they were written."""
+        return cls.traits.sends or cls.traits.waits or cls.traits.needs_chat
+
     def run(self, step: "Step") -> Outcome | Awaitable[Outcome]:
         """Does the node's work. It may be `async def`. To fail, return `Failed` or raise."""
         raise NotImplementedError

@@ -1,12 +1,13 @@
 """The top-level keys of a flow, all but `nodes`."""
 
 from datetime import tzinfo
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from flowbot.language.dates import find_zone
-from flowbot.language.hours import parse_days, parse_hours
+from flowbot.language.hours import Schedule, parse_days, parse_hours
 from flowbot.nodes.collections import CollectionSettings
 from flowbot.nodes.declaration import Params
 from flowbot.nodes.triggers import Trigger
@@ -111,6 +112,13 @@ class Settings(Params):
     """Declared collections of records."""
     triggers: dict[str, Trigger] = {}
     """Sessions without a chat, started by the clock or by writes."""
+
+    @cached_property
+    def schedules(self) -> dict[str, Schedule]:
+        return {
+            name: Schedule((parse_days(days), hours) for days, hours in entries.items())
+            for name, entries in self.working_time.items()
+        }
 
     @classmethod
     def respell(cls, written: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BeforeValidator, GetCoreSchemaHandler, WithJsonSchema
 from pydantic_core import CoreSchema, core_schema
 
+from flowbot.language.errors import SourceError
 from flowbot.language.expressions import Expression, compile_expression
 from flowbot.language.patterns import Pattern, compile_pattern
 from flowbot.language.scope import Scope
@@ -47,6 +48,22 @@ class Compiled:
 
     def __get_pydantic_json_schema__(self, *_: Any) -> dict[str, Any]:
         return {"type": ["string", "number", "boolean"]}
+
+
+@dataclass(frozen=True)
+class Parsed:
+    """Marks text that may hold templates, and that a function of `language` reads once rendered."""
+
+    parse: Callable[[str], Any]
+
+    def __get_pydantic_core_schema__(self, *_: Any) -> CoreSchema:
+        return core_schema.no_info_after_validator_function(self._read, core_schema.str_schema())
+
+    def _read(self, text: str) -> Any:
+        try:
+            return self.parse(text)
+        except SourceError as error:
+            raise ValueError(f"is wrong: {error}") from None
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,85 @@
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, Field, model_validator
+
+from flowbot.core.chat import Wait
+from flowbot.core.messages import Incoming, Message
+from flowbot.core.outcomes import Done, Failed
+from flowbot.language.values import walk
+from flowbot.nodes.declaration import Declaration, Params
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Key, Object, Text, Url
+
+
+class FormHeader(Params):
+    type: Literal["text", "image", "video", "document"]
+    """What stands above the message."""
+    text: Text | None = None
+    """The heading, for `text`."""
+    url: Annotated[Url, AfterValidator(str)] = None
+    """The file's URL, for the other types."""
+    filename: Text | None = None
+    """The name under which the customer gets a document."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_content(cls, written: Any) -> Any:
+        if isinstance(written, dict) and isinstance(written.get("type"), str):
+            needed = "text" if written["type"] == "text" else "url"
+            if not written.get(needed):
+                raise ValueError(f"needs `{needed}`")
+        return written
+
+
+class FormPayload(Params):
+    screen: Text | None = None
+    """The id of the first screen."""
+    data: Object | None = None
+    """That screen's input."""
+
+
+class WhatsAppFlow(Declaration, name="whatsapp:flow", sends=True, waits=True):
+    """Sends a form that was built as a WhatsApp Flow, and waits for it to be filled in.
+
+    The result is the form's data. Any other answer fails the node, as does an earlier form's.
+
+    ```yaml
+    start:
+      type: whatsapp:flow
+      id: "1000200030004000"
+      text: Tell us where to deliver.
+      cta: Enter address
+      payload: {screen: ADDRESS, data: {name: "%chat:title%"}}
+      on_complete: resolved
+      on_failure: handoff
+    ```
+    """
+
+    id: Key
+    """The Flow's id in WhatsApp Manager."""
+    text: Text
+    """The message above the button."""
+    cta: Annotated[Text, Field(min_length=1, max_length=20)]
+    """The button's label."""
+    header: FormHeader | None = None
+    """A heading or a file above the message."""
+    footer: Text | None = None
+    """A line below the message."""
+    mode: Literal["draft", "published"] | None = None
+    """`draft` sends a Flow that is not published yet."""
+    action: Literal["navigate", "data_exchange"] | None = None
+    """Whether the form opens at `payload.screen`, or asks the Flow's endpoint what to show."""
+    payload: FormPayload | None = None
+    """Where the form opens, and with what."""
+
+    def run(self, step: Step) -> Wait:
+        form = {**self.model_dump(exclude_none=True), "token": step.token}
+        return Wait(question=Message(self.text, form=form))
+
+    @classmethod
+    def resume(cls, step: Step, wait: Wait, message: Incoming | None) -> Done | Failed:
+        reply = walk(message and message.special, ("whatsapp", "flow_reply"))
+        token = walk(wait.question and wait.question.form, ("token",))
+        if walk(reply, ("token",)) != token or not isinstance(reply.get("data"), dict):
+            return Failed("the customer did not fill in the form", expected=True)
+        return Done(reply["data"])

@@ -1,0 +1,95 @@
+from datetime import UTC
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
+
+from flowbot.core.chat import Reminder
+from flowbot.core.data import as_data
+from flowbot.core.errors import NodeError
+from flowbot.core.outcomes import Done
+from flowbot.language import dates
+from flowbot.language.errors import EvaluationError
+from flowbot.nodes.declaration import Func
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import EntryNode, Key, Parsed
+
+MAX_KEY_LENGTH = 1000
+
+
+def _date(value: Any) -> Any:
+    """Leaves it as it is, since only the running flow knows its time zone."""
+    try:
+        dates.to_datetime(value, UTC)
+    except EvaluationError:
+        raise ValueError("must be ISO text, such as 2027-01-31T09:30, or epoch ms") from None
+    return value
+
+
+class Schedule(Func, name="chat/schedule"):
+    """Starts a session at a node later on: a reminder, which survives restarts.
+
+    If the chat is busy then (in a session, pending or taken), a reminder that can reach no question
+    runs aside and disturbs nothing; any other waits until the chat is free. A customer who has
+    unsubscribed gets none.
+
+    ```yaml
+    start:
+      type: func
+      func_type: chat
+      func_id: schedule
+      params: {node: remind, in: 2d, key: basket, input: {item: the blue kettle}}
+      on_complete: resolved
+    remind:
+      type: notify
+      messages: ["Still thinking about %state:input.item%?"]
+      on_complete: resolved
+    ```
+    """
+
+    node: EntryNode | None = None
+    """Where the session starts."""
+    at: Annotated[Any, BeforeValidator(_date), WithJsonSchema({"type": ["string", "number"]})] = (
+        None
+    )
+    """When: ISO text (in the flow's zone if it has no offset) or epoch milliseconds. A past time
+    is due at once."""
+    delay: Annotated[int, Parsed(dates.parse_duration)] | None = Field(None, alias="in")
+    """In place of `at`: how long from now, such as `90m` or `2d`."""
+    input: Any = None
+    """Becomes that session's `state:input`."""
+    key: Annotated[Key, Field(max_length=MAX_KEY_LENGTH)] = ""
+    """Names the reminder within its chat. It replaces one of the same name."""
+    chat: Key | None = None
+    """The id of the chat to remind. Default: this one. A trigger's session must name one."""
+    cancel: bool = False
+    """Removes the reminder that `key` names, if there is one."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sets_or_cancels(cls, written: dict[str, Any]) -> dict[str, Any]:
+        if written.get("cancel") not in (None, False, "false"):
+            if written.get("key") in (None, ""):
+                raise ValueError("needs the `key` of the reminder to cancel")
+        elif written.get("node") is None:
+            raise ValueError("needs `node`, at which the reminder starts")
+        elif ("at" in written) == (written.get("in") is not None):
+            raise ValueError("needs exactly one of `at` and `in`")
+        return written
+
+    @classmethod
+    def is_for_chats(cls, params: dict[str, Any]) -> bool:
+        return not params.get("chat")
+
+    async def run(self, step: Step) -> Done:
+        reminder = None if self.cancel else self._reminder(step)
+        await step.remind(self.chat or step.chat.id, self.key, reminder)
+        return Done()
+
+    def _reminder(self, step: Step) -> Reminder:
+        if self.node is None:
+            raise NodeError("`node` is missing, at which the reminder starts")
+        if self.delay is None:
+            at = dates.to_millis(dates.to_datetime(self.at, step.zone))
+        else:
+            at = step.now + self.delay
+        return Reminder(max(at, step.now), self.node, as_data(self.input, "`input`"), self.key)

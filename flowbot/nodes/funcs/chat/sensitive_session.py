@@ -1,0 +1,42 @@
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from flowbot.core.outcomes import Done
+from flowbot.core.record_limits import LAST_INSTANT
+from flowbot.nodes.declaration import Func
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Number
+
+
+class SensitiveSession(Func, name="chat/sensitiveSession", needs_chat=True):
+    """Keeps what is said from here on out of the history, `lastMessage`, logs and exports.
+
+    The flow can use those answers until the session ends, which erases them. Start it before the
+    question: an answer that came earlier is not sensitive. What the flow itself writes to a record,
+    a note or `crmData` stays.
+
+    ```yaml
+    start:
+      type: func
+      func_type: chat
+      func_id: sensitiveSession
+      params: {action: start, ttl: 15}
+      on_complete: ask_passport
+    ask_passport:
+      type: prompt
+      prompt_type: text
+      messages: [What is your passport number?]
+      on_complete: handoff
+    ```
+    """
+
+    action: Literal["start", "stop"]
+    """Whether it begins or ends here."""
+    ttl: Annotated[Number, Field(ge=0)] = 60
+    """Minutes after which it stops by itself. With 0 it lasts until `stop` or the session's end."""
+
+    def run(self, step: Step) -> Done:
+        until = min(step.now + self.ttl * 60_000, LAST_INSTANT) if self.ttl else LAST_INSTANT
+        step.session.sensitive_until = round(until) if self.action == "start" else 0
+        return Done()

@@ -1,0 +1,58 @@
+from typing import Any, Literal
+
+from pydantic import Field, model_validator
+
+from flowbot.core.data import as_data
+from flowbot.core.outcomes import Done
+from flowbot.language import lodash
+from flowbot.nodes.declaration import Func
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Object
+
+_MERGES = {
+    "merge": lodash.merge,
+    "assign": lodash.assign,
+    "defaults": lodash.defaults,
+    "defaultsDeep": lodash.defaults_deep,
+}
+
+
+class UpdateCrmData(Func, name="chat/updateCrmData", needs_chat=True):
+    """Writes to the chat's `crmData`, which outlives the session.
+
+    ```yaml
+    start:
+      type: func
+      func_type: chat
+      func_id: updateCrmData
+      params:
+        data:
+          contact: {name: "%chat:title%"}
+      on_complete: handoff
+    ```
+    """
+
+    data: Object = {}
+    """The fields to write. Only `replace` may do without, and then removes `crmData`."""
+    mode: Literal["merge", "assign", "defaults", "defaultsDeep", "replace"] = Field(
+        "merge", alias="mergingMode"
+    )
+    """As in lodash: `merge` overwrites at every depth and `assign` whole top-level fields;
+    `defaultsDeep` and `defaults` likewise, but fill in only what is absent. `replace` keeps nothing
+    that was there."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_data(cls, written: dict[str, Any]) -> dict[str, Any]:
+        mode = written.get("mergingMode", "merge")
+        if "data" not in written and isinstance(mode, str) and mode != "replace":
+            raise ValueError("needs `data`")
+        return written
+
+    def run(self, step: Step) -> Done:
+        data = as_data(self.data, "`data`")
+        if self.mode == "replace":
+            step.chat.crm_data = data if "data" in self.model_fields_set else None
+        else:
+            step.chat.crm_data = _MERGES[self.mode](step.chat.crm_data or {}, data)
+        return Done()

@@ -1,0 +1,1 @@
+"""Funcs of `func_type: department`."""

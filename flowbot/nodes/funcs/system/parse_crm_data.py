@@ -1,0 +1,37 @@
+from pydantic import Field
+
+from flowbot.core.outcomes import Done, Failed
+from flowbot.nodes.declaration import Func
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Key, Regex
+
+
+class ParseCrmData(Func, name="system/parseCrmData", needs_chat=True):
+    """Copies a part of what the customer last wrote into `crmData`, as text.
+
+    It fails if the pattern is not found.
+
+    ```yaml
+    start:
+      type: func
+      func_type: system
+      func_id: parseCrmData
+      params:
+        regex: "(?i)order #?([0-9]+)"
+        crmKey: order
+      on_complete: handoff
+      on_failure: resolved
+    ```
+    """
+
+    regex: Regex
+    """A pattern. Its first group is kept, or the whole match if it has no group."""
+    crm_key: Key = Field(alias="crmKey")
+    """The field of `crmData` that takes it."""
+
+    def run(self, step: Step) -> Done | Failed:
+        found = self.regex.groups(step.said.words) if step.said else None
+        part = found[1 if len(found) > 1 else 0] if found else None
+        if part is None:
+            return Failed("the pattern is not in the last message", expected=True)
+        return Done(crm_data={self.crm_key: part})
