@@ -1,7 +1,9 @@
 """One namespace of a SQLite database."""
 
 import sqlite3
+from typing import cast
 
+from flowbot.store.sqlite.buffered_chats import BufferedChats
 from flowbot.store.sqlite.chats import SqliteChats
 from flowbot.store.sqlite.database import Database
 from flowbot.store.sqlite.records import SqliteRecords
@@ -14,7 +16,10 @@ class SqliteBackend:
         self.records = SqliteRecords(database, namespace)
 
     def chats(self, bot: str) -> SqliteChats:
-        return SqliteChats(self.database, self.namespace, bot)
+        if self.database.path:
+            return SqliteChats(self.database, self.namespace, bot)
+        chats = BufferedChats(self.database, self.namespace, bot)
+        return cast(BufferedChats, self.database.buffers.setdefault((self.namespace, bot), chats))
 
     async def drop(self) -> None:
         await self.database.write(self._drop)

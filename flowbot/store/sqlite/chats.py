@@ -1,7 +1,9 @@
-"""Chats in SQLite. A turn in an idle chat takes three statements, and no transaction."""
+"""Chats in SQLite."""
 
 import asyncio
 import sqlite3
+from collections.abc import Sequence
+from typing import Any
 
 from flowbot.store.chats import (
     DUE,
@@ -21,12 +23,14 @@ _SEPARATOR = "\x1f"
 _TABLES = ("chats", "inbox", "turns", "outbox", "senders")
 _SWEEP_CHATS = 200
 
-_FIRST_IN = """
-    INSERT INTO inbox SELECT ?1, 0, ?2, ?3, ?4, ?5, 1
-    WHERE NOT EXISTS (SELECT 1 FROM inbox WHERE key = ?1)
-    AND NOT EXISTS (SELECT 1 FROM turns WHERE key = ?1 AND event_id = ?2)"""
+ENQUEUE = "INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?)"
 _LOAD = "SELECT chat, recent FROM chats WHERE key = ?"
-_COMMIT = "INSERT INTO commits VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+_RELEASE = "DELETE FROM inbox WHERE key = ? AND event_id = ? AND owner = ?"
+_SAVE = """
+    INSERT INTO chats VALUES (?1, ?2, ?3, ?4, nullif(?5, -1), nullif(?6, -1))
+    ON CONFLICT DO UPDATE SET
+        chat = ?2, recent = ?3, idle_at = ?4, due = excluded.due, waiting = excluded.waiting"""
+_LOG = "INSERT INTO turns VALUES (?, ?, ?, ?, ?)"
 _QUEUED = {
     DUE: """
         SELECT due, key FROM chats INDEXED BY chats_due
@@ -59,74 +63,48 @@ class SqliteChats:
     async def begin(
         self, chat_id: str, owner: str, now: int, event_id: str = "", event: bytes = b""
     ) -> Lease | Receipt | None:
-        key, database = self._prefix + chat_id, self._database
-        values = (key, event_id, bytearray(event), owner, now + LEASE_MS)
-        if event and owner and await database.change(_FIRST_IN, values):
-            rows = await database.query(_LOAD, (key,))
-            return Lease(event_id, event, 1, *(rows[0] if rows else (None, None)))
-        return await database.write(lambda c: _begin(c, key, owner, now, event_id, event))
+        key = self._prefix + chat_id
+        return await self._database.write(lambda c: _begin(c, key, owner, now, event_id, event))
 
     async def wake(self, chat_id: str, now: int, event_id: str, event: bytes) -> None:
         sql = """
             INSERT INTO inbox SELECT key, 0, ?2, ?3, '', ?4, 0 FROM chats
             WHERE key = ?1 AND due <= ?4 AND NOT EXISTS (SELECT 1 FROM inbox WHERE key = ?1)"""
-        await self._database.query(sql, (self._prefix + chat_id, event_id, event, now))
+        values = (self._prefix + chat_id, event_id, event, now)
+        await self._database.write(lambda cursor: cursor.execute(sql, values))
 
     async def renew(self, chat_id: str, owner: str, until: int) -> None:
         sql = "UPDATE inbox SET until = ? WHERE key = ? AND owner = ?"
-        await self._database.query(sql, (until, self._prefix + chat_id, owner))
+        values = (until, self._prefix + chat_id, owner)
+        await self._database.write(lambda cursor: cursor.execute(sql, values))
 
     async def commit(
         self, chat_id: str, owner: str, now: int, lease: Lease, commit: Commit
     ) -> bool:
         key = self._prefix + chat_id
-        # The driver binds bytes, None and booleans several times slower than these types.
-        values = (
-            key,
-            owner,
-            lease.event_id,
-            bytearray(commit.chat),
-            bytearray(commit.recent),
-            now + commit.idle_ms,
-            -1 if commit.due is None else commit.due,
-            -1 if commit.waiting_since is None else commit.waiting_since,
-            now + commit.receipt_ms,
-            1 if commit.in_history else 0,
-            bytearray(commit.entry),
-        )
-        if not (commit.outbox or commit.clear_history or commit.trim_history):
-            return await self._database.change(_COMMIT, values)
 
-        def commit_with_more(cursor: sqlite3.Cursor) -> bool:
-            if not self._database.changes(_COMMIT, values):
+        def save(cursor: sqlite3.Cursor) -> bool:
+            if not cursor.execute(_RELEASE, (key, lease.event_id, owner)).rowcount:
                 return False
-            if commit.clear_history or commit.trim_history:
-                kept = int(commit.in_history) if commit.clear_history else HISTORY_LENGTH
-                _trim(cursor, key, kept)
-            if commit.outbox:
-                queue = outbox_queue(commit.outlet)
-                rows = [(key, queue, item) for item in commit.outbox]
-                cursor.executemany("INSERT INTO outbox VALUES (?, ?, ?)", rows)
-                cursor.execute("INSERT OR IGNORE INTO senders VALUES (?, ?, '', 0)", (key, queue))
+            save_turn(cursor, key, lease.event_id, now, commit)
+            save_chat(cursor, key, now, commit)
             return True
 
-        return await self._database.write(commit_with_more)
+        return await self._database.write(save)
 
     async def load(self, chat_id: str) -> tuple[bytes | None, bytes | None]:
-        rows = await self._database.query(_LOAD, (self._prefix + chat_id,))
+        rows = await self._select(_LOAD, (self._prefix + chat_id,))
         return rows[0] if rows else (None, None)
 
     async def history(self, chat_id: str, count: int) -> list[bytes]:
         sql = "SELECT entry FROM turns WHERE key = ? AND in_history ORDER BY rowid DESC LIMIT ?"
-        values = (self._prefix + chat_id, min(count, HISTORY_LENGTH))
-        return [entry for (entry,) in reversed(await self._database.query(sql, values))]
+        rows = await self._select(sql, (self._prefix + chat_id, min(count, HISTORY_LENGTH)))
+        return [entry for (entry,) in reversed(rows)]
 
     async def queued(self, queue: str, up_to: int, limit: int) -> list[tuple[int, str]]:
         values = (*_range(self._prefix), up_to, limit)
-        if queue in _QUEUED:
-            rows = await self._database.query(_QUEUED[queue], values)
-        else:
-            rows = await self._database.query(_SENDERS, (*values, queue))
+        query = (_QUEUED[queue], values) if queue in _QUEUED else (_SENDERS, (*values, queue))
+        rows = await self._select(*query)
         return [(at, key.removeprefix(self._prefix)) for at, key in rows]
 
     async def take_outgoing(
@@ -146,6 +124,9 @@ class SqliteChats:
         after, end = _range(self._prefix)
         while after := await self._database.write(lambda c: _sweep(c, after, end, now)):
             await asyncio.sleep(0)
+
+    async def _select(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        return await self._database.read(lambda cursor: cursor.execute(sql, values).fetchall())
 
 
 def _range(prefix: str) -> tuple[str, str]:
@@ -174,7 +155,7 @@ def _begin(
                 until if owner else now,
                 bool(owner),
             )
-            cursor.execute("INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+            cursor.execute(ENQUEUE, row)
     sql = "SELECT event_id, event, owner, until, runs FROM inbox WHERE key = ? ORDER BY position"
     heads = cursor.execute(sql + " LIMIT 1", (key,)).fetchall()
     if not (owner and heads):
@@ -187,6 +168,26 @@ def _begin(
     cursor.execute(sql, (owner, until, runs, key, head_id))
     [chat] = cursor.execute(_LOAD, (key,)).fetchall() or [(None, None)]
     return Lease(head_id, head, runs, *chat)
+
+
+def save_chat(cursor: sqlite3.Cursor, key: str, now: int, commit: Commit) -> None:
+    # The driver binds bytes, None and booleans several times slower than these types.
+    due = -1 if commit.due is None else commit.due
+    waiting = -1 if commit.waiting_since is None else commit.waiting_since
+    chat, recent = bytearray(commit.chat), bytearray(commit.recent)
+    cursor.execute(_SAVE, (key, chat, recent, now + commit.idle_ms, due, waiting))
+
+
+def save_turn(cursor: sqlite3.Cursor, key: str, event_id: str, now: int, commit: Commit) -> None:
+    in_history, entry = 1 if commit.in_history else 0, bytearray(commit.entry)
+    cursor.execute(_LOG, (key, event_id, now + commit.receipt_ms, in_history, entry))
+    if commit.clear_history or commit.trim_history:
+        _trim(cursor, key, in_history if commit.clear_history else HISTORY_LENGTH)
+    if commit.outbox:
+        queue = outbox_queue(commit.outlet)
+        rows = [(key, queue, item) for item in commit.outbox]
+        cursor.executemany("INSERT INTO outbox VALUES (?, ?, ?)", rows)
+        cursor.execute("INSERT OR IGNORE INTO senders VALUES (?, ?, '', 0)", (key, queue))
 
 
 def _take(

@@ -6,7 +6,7 @@ import sqlite3
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from flowbot.core.errors import StoreError
 from flowbot.store.format import FORMAT, check_format
@@ -16,6 +16,13 @@ T = TypeVar("T")
 LOCK_TIMEOUT_SECONDS = 30
 APPLICATION_ID = int.from_bytes(b"flow")
 _SCHEMA = Path(__file__).with_name("schema")
+
+
+class Buffer(Protocol):
+    @property
+    def is_dirty(self) -> bool: ...
+
+    def flush(self, cursor: sqlite3.Cursor) -> None: ...
 
 
 class Database:
@@ -31,6 +38,8 @@ class Database:
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"cannot open {self.name}: {error}") from None
         self._cursor = self._connection.cursor()
+        self.buffers: dict[tuple[str, str], Buffer] = {}
+        """Each is flushed before any transaction, so that it sees all that has been written."""
 
     async def prepare(self, *, durable: bool) -> None:
         """Creates the tables of a new store. If `durable`, each commit waits for the disk."""
@@ -46,19 +55,6 @@ class Database:
         except sqlite3.Error:
             return await self._patiently(lambda: self._cursor.execute(sql, values).fetchall())
 
-    async def change(self, sql: str, values: Sequence[Any]) -> bool:
-        """Like `query`, and tells whether any row changed, by triggers too."""
-        try:
-            return self.changes(sql, values)
-        except sqlite3.Error:
-            return await self._patiently(lambda: self.changes(sql, values))
-
-    def changes(self, sql: str, values: Sequence[Any]) -> bool:
-        """`change`, within `write`."""
-        before = self._connection.total_changes
-        self._cursor.execute(sql, values)
-        return self._connection.total_changes > before
-
     async def read(self, work: Callable[[sqlite3.Cursor], T]) -> T:
         """Runs `work` on one snapshot."""
         return await self._patiently(lambda: self._transact("BEGIN", work))
@@ -67,13 +63,27 @@ class Database:
         """Runs `work` as the only writer: all of it happens, or none."""
         return await self._patiently(lambda: self._transact("BEGIN IMMEDIATE", work))
 
+    def peek(self, sql: str, values: Sequence[Any]) -> list[Any]:
+        """`query` for a database in memory, which is never locked."""
+        return self._cursor.execute(sql, values).fetchall()
+
+    def catch_up(self) -> None:
+        for buffer in self.buffers.values():
+            if buffer.is_dirty:
+                self._atomically("BEGIN", buffer.flush)
+
     async def copy_to(self, other: "Database") -> None:
+        self.catch_up()
         await self._patiently(lambda: self._connection.backup(other._connection))
 
     def close(self) -> None:
         self._connection.close()
 
     def _transact(self, begin: str, work: Callable[[sqlite3.Cursor], T]) -> T:
+        self.catch_up()
+        return self._atomically(begin, work)
+
+    def _atomically(self, begin: str, work: Callable[[sqlite3.Cursor], T]) -> T:
         cursor = self._cursor.execute(begin)
         try:
             result = work(cursor)

@@ -48,19 +48,3 @@ CREATE TABLE senders (
 ) WITHOUT ROWID;
 
 CREATE INDEX senders_due ON senders (queue, until);
-
--- Inserting here commits a turn in one statement, which is cheaper than a transaction of several.
--- It changes nothing if the lease was lost. A `due` or `waiting` of -1 means none.
-CREATE VIEW commits (
-    key, owner, event_id, chat, recent, idle_at, due, waiting, receipt_until, in_history, entry
-) AS SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE 0;
-
-CREATE TRIGGER commit_turn INSTEAD OF INSERT ON commits BEGIN
-    DELETE FROM inbox WHERE key = new.key AND event_id = new.event_id AND owner = new.owner;
-    SELECT raise(IGNORE) WHERE changes() = 0;
-    INSERT INTO chats VALUES
-        (new.key, new.chat, new.recent, new.idle_at, nullif(new.due, -1), nullif(new.waiting, -1))
-    ON CONFLICT DO UPDATE SET chat = excluded.chat, recent = excluded.recent,
-        idle_at = excluded.idle_at, due = excluded.due, waiting = excluded.waiting;
-    INSERT INTO turns VALUES (new.key, new.event_id, new.receipt_until, new.in_history, new.entry);
-END;
