@@ -80,7 +80,7 @@ class RecordBackend(Protocol):
         """Atomically makes the change that `decide` wants of these keys' rows; gives its receipt.
 
         A token that was seen before changes nothing, and gives its first receipt. An empty
-        token is not remembered. `decide` may be asked more than once.
+        token is not remembered. `decide` is asked once or more, even then.
         """
 
     async def by_key(

@@ -5,6 +5,8 @@ import builtins
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
+from msgspec import structs
+
 from flowbot.core.errors import InputError
 from flowbot.core.records import (
     MAX_BATCH_LENGTH,
@@ -153,25 +155,25 @@ class Records:
             Cache.forget(collection, (item.key,))
 
     async def written_since(
-        self, collection: str, cursor: int, limit: int, now: int, log: Log | None = None
+        self, collection: str, cursor: int, limit: int, now: int
     ) -> builtins.list[Written]:
-        """The next live records in write order, up to `limit`; none only at the end.
+        """The next live records in write order, as stored, up to `limit`; none only at the end.
 
         The cursor is 0 at first, and then the `order` of the last record that was dealt with.
         """
-        rules = self._rules(collection)
-        found: builtins.list[Written] = []
+        rules = _widest(collection)
         async for rows in self._in_write_order(collection, cursor, limit, now):
-            for row in rows:
-                try:
-                    found.append(Written(row.order, row.writer, rules.read_aloud(row, log)))
-                except InputError:
-                    if not found:
-                        raise
-                    break  # The records before an unreadable one come first.
-            if found:
-                break
-        return found
+            if rows:
+                return [Written(row.order, row.writer, rules.as_stored(row)) for row in rows]
+        return []
+
+    def by_model(self, stored: Record, log: Log | None = None) -> Record:
+        """The record as `get` would give it."""
+        row = _widest(stored.collection).row(
+            Item(stored.key, stored.data), stored.expires_at, stored.updated_at
+        )
+        data = self._rules(stored.collection).read_aloud(row, log).data
+        return structs.replace(stored, data=data)
 
     async def export(self, collection: str, now: int) -> AsyncIterator[WholeRecord]:
         """In write order. A record that is written meanwhile comes again, and none is missed."""

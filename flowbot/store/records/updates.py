@@ -179,7 +179,8 @@ class Update:
         assert receipt.row
         if receipt.outcome == "done":
             return receipt.row
-        data = msgspec.json.decode(self._planned.data) if self._planned else {}
+        nearest = self._planned or self._seen.get(receipt.row.key)
+        data = msgspec.json.decode(nearest.data) if nearest else {}
         if essential := msgspec.json.decode(receipt.row.data):
             data |= essential
         return structs.replace(receipt.row, data=msgspec.Raw(msgspec.json.encode(data)))

@@ -1,7 +1,7 @@
 """Records in SQLite. The tables' triggers keep tags and versions in step."""
 
 import sqlite3
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -11,6 +11,7 @@ from flowbot.store.records.backend import (
     RECEIPT_MS,
     STRETCH_BYTES,
     STRETCH_LENGTH,
+    Change,
     Decide,
     Row,
     Stretch,
@@ -30,6 +31,12 @@ _PUT = """
 """
 _PUT_ONE = _PUT + " RETURNING created_at, id"
 _REMOVE = "DELETE FROM records WHERE space = ? AND key = ?"
+_KEEP_RECEIPT = "INSERT OR IGNORE INTO record_receipts VALUES (?, ?, ?, ?, ?)"
+_GET_RECEIPT = "SELECT receipt FROM record_receipts WHERE space = ? AND token = ?"
+_REAP_RECEIPTS = """
+    DELETE FROM record_receipts WHERE rowid IN
+    (SELECT rowid FROM record_receipts WHERE namespace = ? AND until <= ? LIMIT 2)
+"""
 _HAS_TAG = " AND EXISTS (SELECT 1 FROM record_tags WHERE (space, key, tag) = (r.space, r.key, ?))"
 _TABLES = ("record_tag_counts", "record_tags", "record_versions", "record_receipts", "records")
 _decode_tags = msgspec.json.Decoder(list[str]).decode
@@ -79,28 +86,36 @@ class SqliteRecords:
         await self._database.write(lambda cursor: cursor.executemany(_PUT, values))
 
     async def delete(self, collection: str, key: str, now: int, token: str) -> bool:
-        space = self._prefix + collection
+        def decide(stored: dict[str, Row]) -> Change:
+            return Change(b"1" if stored else b"0", now + RECEIPT_MS, remove=True)
 
-        def remove(cursor: sqlite3.Cursor) -> tuple[bytes, int]:
-            found = cursor.execute(f"{_REMOVE} RETURNING expires_at", (space, key)).fetchall()
-            return b"1" if found and found[0][0] > now else b"0", now + RECEIPT_MS
-
-        return await self._once(space, token, now, remove) == b"1"
+        return await self.update(collection, [key], now, token, decide) == b"1"
 
     async def update(
         self, collection: str, keys: Sequence[str], now: int, token: str, decide: Decide
     ) -> bytes:
         space = self._prefix + collection
 
-        def make(cursor: sqlite3.Cursor) -> tuple[bytes, int]:
+        def make(cursor: sqlite3.Cursor) -> bytes:
             found = (cursor.execute(_GET, (space, key, now)).fetchone() for key in keys)
             change = decide({row.key: row for row in (_row(*each) for each in found if each)})
+            if token:
+                receipt = (
+                    space,
+                    token,
+                    self._prefix,
+                    change.receipt_until,
+                    bytearray(change.receipt),
+                )
+                if not cursor.execute(_KEEP_RECEIPT, receipt).rowcount:
+                    return bytes(cursor.execute(_GET_RECEIPT, (space, token)).fetchone()[0])
+                cursor.execute(_REAP_RECEIPTS, (self._prefix, now))
             if change.remove:
                 cursor.executemany(_REMOVE, [(space, key) for key in keys])
             cursor.executemany(_PUT, [_values(space, row, now) for row in change.rows])
-            return change.receipt, change.receipt_until
+            return change.receipt
 
-        return await self._once(space, token, now, make)
+        return await self._database.write(make)
 
     async def by_key(
         self, collection: str, tags: Sequence[str], after: str, skip: int, limit: int, now: int
@@ -172,28 +187,6 @@ class SqliteRecords:
         for table in _TABLES:
             sql = f"DELETE FROM {table} WHERE space > ? AND space < ?"
             cursor.execute(sql, (self._prefix, self._past_prefix))
-
-    async def _once(
-        self, space: str, token: str, now: int, work: Callable[[sqlite3.Cursor], tuple[bytes, int]]
-    ) -> bytes:
-        def transact(cursor: sqlite3.Cursor) -> bytes:
-            sql = "SELECT receipt FROM record_receipts WHERE space = ? AND token = ?"
-            if found := cursor.execute(sql, (space, token)).fetchone():
-                return bytes(found[0])
-            receipt, until = work(cursor)
-            if token:
-                cursor.execute(
-                    "INSERT INTO record_receipts VALUES (?, ?, ?, ?, ?)",
-                    (space, token, self._prefix, until, bytearray(receipt)),
-                )
-                cursor.execute(
-                    "DELETE FROM record_receipts WHERE rowid IN (SELECT rowid FROM record_receipts"
-                    " WHERE namespace = ? AND until <= ? LIMIT 2)",
-                    (self._prefix, now),
-                )
-            return receipt
-
-        return await self._database.write(transact)
 
     async def _remove_some(self, table: str, condition: str, *values: str | int) -> bool:
         # Looking first takes no lock, and mostly there is nothing to do.
