@@ -19,6 +19,9 @@ class Status(enum.IntEnum):
     RESOLVED = 3
 
 
+WITH_PEOPLE = frozenset((Status.PENDING, Status.TAKEN))
+
+
 class Option(Struct, omit_defaults=True):
     """What picking one choice of a menu leads to."""
 

@@ -4,8 +4,7 @@ from flowbot.core import events
 from flowbot.core.chat import Status
 from flowbot.core.errors import NodeError
 from flowbot.core.messages import Message
-from flowbot.engine import privacy, sessions, views
-from flowbot.engine.hearing import hear
+from flowbot.engine import hearing, privacy, sessions, views
 from flowbot.engine.reminders import set_reminder
 from flowbot.engine.timers import wake
 from flowbot.engine.turn import Turn
@@ -22,7 +21,10 @@ async def handle(turn: Turn) -> None:
         await turn.read_history(whole=True)
     action = event.action
     if type(action) is events.Say:
-        await hear(turn, action.message)
+        hearing.note(turn, action.message)
+        wait = turn.session.wait
+        if wait is None or wait.on != "delay" or await hearing.outlast_delay(turn, wait):
+            await walk(turn, hearing.react(turn, action.message))
         if turn.said_is_sensitive:
             turn.recent.said = privacy.hide_message(action.message)
     elif type(action) is events.Wake:

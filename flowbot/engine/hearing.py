@@ -1,20 +1,22 @@
 """What a customer's message does, by where the chat stands."""
 
-from flowbot.core.chat import Status, Wait
+from flowbot.core.chat import WITH_PEOPLE, Status, Wait
 from flowbot.core.messages import Incoming, Message
 from flowbot.engine import privacy, sessions
 from flowbot.engine.history import incoming_view
 from flowbot.engine.timers import end_delay
 from flowbot.engine.turn import Turn
-from flowbot.engine.walk import resume, walk
+from flowbot.engine.walk import resume
 from flowbot.language.errors import EvaluationError
-from flowbot.language.values import walk as walk_path
+from flowbot.language.values import walk
 from flowbot.nodes.texts import built_in_text
 
 _HEARD_TYPES = ("text", "media", "postback")
+_FORM = ("whatsapp", "flow_reply")
 
 
-async def hear(turn: Turn, message: Incoming) -> None:
+def note(turn: Turn, message: Incoming) -> None:
+    """Whatever else comes of it, a message is the latest one, and may be sensitive."""
     recent, session = turn.recent, turn.session
     recent.said, recent.said_at = message, turn.now
     if not session.ended:
@@ -22,20 +24,22 @@ async def hear(turn: Turn, message: Incoming) -> None:
     if session.sensitive_until > turn.now:
         turn.said_is_sensitive = True
         session.secrets = tuple(dict.fromkeys([*session.secrets, *privacy.secrets_in(message)]))
-    if session.wait and session.wait.on == "delay":
-        await end_delay(turn, session.wait)
-        if not turn.session.ended:
-            return  # The message cannot answer a question that the customer has not yet seen.
-        turn.nodes_run = turn.messages_sent = 0
-    if _is_heard(turn, message):
-        await walk(turn, _react(turn, message))
+
+
+async def outlast_delay(turn: Turn, wait: Wait) -> bool:
+    """Ends a delay that no tick has come for. True if the message may then start a session.
+
+    It cannot answer a question that the customer has not yet seen.
+    """
+    await end_delay(turn, wait)
+    turn.nodes_run = turn.messages_sent = 0
+    return turn.session.ended
 
 
 def _is_heard(turn: Turn, message: Incoming) -> bool:
     conditions = turn.settings.match_messages
     if conditions is None:
-        form = ("whatsapp", "flow_reply")
-        return message.type in _HEARD_TYPES or isinstance(walk_path(message.special, form), dict)
+        return message.type in _HEARD_TYPES or isinstance(walk(message.special, _FORM), dict)
     view = incoming_view(message, turn.now, turn.said_in)
     for condition in conditions:
         try:
@@ -46,25 +50,27 @@ def _is_heard(turn: Turn, message: Incoming) -> bool:
     return False
 
 
-def _react(turn: Turn, message: Incoming) -> str | None:
-    status, wait = turn.chat.status, turn.session.wait
-    if status is Status.PENDING:
-        _reassure(turn)
+def react(turn: Turn, message: Incoming) -> str | None:
+    """Gives the node to go on at, if there is one."""
+    chat, session, wait = turn.chat, turn.session, turn.session.wait
+    if not _is_heard(turn, message) or chat.external_bot:
         return None
-    if status is Status.TAKEN or turn.chat.external_bot:
+    if chat.status in WITH_PEOPLE:
+        if chat.status is Status.PENDING:
+            _reassure(turn)
         return None
-    if wait is None or _ignores_rating(turn, wait, message):
+    if wait is None or (session.cause == "agent_resolved" and _ignores_rating(turn, wait, message)):
         target = _begin(turn)
         turn.said_in = turn.session.id
         return target
-    turn.session.answered = True
+    session.answered = True
     return resume(turn, wait, message)
 
 
 def _ignores_rating(turn: Turn, wait: Wait, message: Incoming) -> bool:
     """Takes back the session that began as the agent resolved, if its menu was not answered."""
     session, recent = turn.session, turn.recent
-    if session.cause != "agent_resolved" or session.answered:
+    if session.answered:
         return False
     from flowbot.nodes.dialogue.prompt_choice import find_pick
 

@@ -1,6 +1,6 @@
 """A chat's reminders, and when its next timer is due."""
 
-from flowbot.core.chat import Chat, Recent, Reminder, Status
+from flowbot.core.chat import WITH_PEOPLE, Chat, Recent, Reminder, Status
 from flowbot.core.errors import NodeError
 
 MAX_REMINDERS = 1000
@@ -15,7 +15,7 @@ def set_reminder(chat: Chat, key: str, reminder: Reminder | None) -> None:
 
 def is_busy(chat: Chat, recent: Recent) -> bool:
     in_session = recent.session is not None and not recent.session.ended
-    return in_session or chat.status in (Status.PENDING, Status.TAKEN)
+    return in_session or chat.status in WITH_PEOPLE
 
 
 def next_due(chat: Chat, recent: Recent, idle_ms: int) -> int | None:

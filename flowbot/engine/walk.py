@@ -1,6 +1,5 @@
 """Follows routes from node to node until the session waits or ends."""
 
-from msgspec.structs import replace
 
 from flowbot.core.chat import Wait
 from flowbot.core.messages import Incoming
@@ -18,11 +17,9 @@ _MINUTE = 60_000
 
 
 async def walk(turn: Turn, target: str | None) -> None:
-    nodes, harness = turn.flow.nodes, turn.world.harness
-    unwatched = harness.observe is None and harness.intercept is None
+    nodes, is_watched = turn.flow.nodes, turn.world.is_watched
     while target is not None:
-        node = nodes.get(target)
-        if node is None:
+        if (node := nodes.get(target)) is None:
             target = _take_built_in(turn, target)
             continue
         turn.node = node
@@ -30,7 +27,10 @@ async def walk(turn: Turn, target: str | None) -> None:
         turn.nodes_run += 1
         if turn.nodes_run > MAX_NODES_RUN:
             return _stop_loop(turn, f"ran over {MAX_NODES_RUN:,} nodes")
-        if node.is_plain and unwatched:
+        if is_watched or not node.is_plain:
+            target = _settle(turn, node, *await visit(turn, node))
+            turn.overlay = None
+        else:
             try:
                 outcome = node.params.build(turn).run(turn)
                 if node.is_async:
@@ -38,9 +38,6 @@ async def walk(turn: Turn, target: str | None) -> None:
             except Exception as error:
                 outcome = failure_from(error, turn, node)
             target = _settle(turn, node, outcome, UNSEEN)
-        else:
-            target = _settle(turn, node, *await visit(turn, node))
-            turn.overlay = None
         if turn.messages_sent > MAX_MESSAGES_SENT:
             return _stop_loop(turn, f"sent over {MAX_MESSAGES_SENT} messages")
     return None
@@ -93,17 +90,21 @@ def _settle(turn: Turn, node: Node, outcome: Outcome, seen: Seen) -> str | None:
         if target is None:
             failed = Failed(f"it has no `{outcome.route}` to take", outcome.result)
             return _settle(turn, node, failed, seen)
-        if turn.world.harness.observe:
-            _observed(turn, node, seen, outcome, target)
-        return _delay(turn, node, target) if node.common.delay_complete_seconds else target
-    if isinstance(outcome, Failed):
+        if node.delay_ms:
+            spent = (turn.nodes_run, turn.messages_sent)
+            delay = Wait("delay", until=turn.now + node.delay_ms, target=target, spent=spent)
+            session.at, session.wait = node.name, delay
+    elif type(outcome) is Wait:
+        if outcome.question:
+            turn.send(outcome.question)
+        outcome.node_kind = node.kind.traits.name
+        session.at, session.wait, target = node.name, _with_timers(turn, outcome), None
+    else:
+        assert isinstance(outcome, Failed)
         return _fail(turn, node, outcome, seen)
-    assert isinstance(outcome, Wait)
-    if outcome.question:
-        turn.send(replace(outcome.question))
-    outcome.node_kind = node.kind.traits.name
-    session.at, session.wait = node.name, _with_timers(turn, outcome)
-    return _observed(turn, node, seen, outcome, None)
+    if turn.world.is_watched:
+        _observed(turn, node, seen, outcome, target)
+    return None if session.wait else target
 
 
 def _fail(turn: Turn, node: Node, failed: Failed, seen: Seen) -> str | None:
@@ -125,14 +126,6 @@ def _observed(
     if observe := turn.world.harness.observe:
         observe(trace(turn, node, seen, outcome, target))
     return target
-
-
-def _delay(turn: Turn, node: Node, target: str) -> str | None:
-    until = turn.now + round((node.common.delay_complete_seconds or 0) * 1000)
-    spent = (turn.nodes_run, turn.messages_sent)
-    turn.session.at = node.name
-    turn.session.wait = Wait("delay", until=until, target=target, spent=spent)
-    return None
 
 
 def _with_timers(turn: Turn, wait: Wait) -> Wait:

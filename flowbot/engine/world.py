@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import tzinfo
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from flowbot.core.events import Entry, Remind
@@ -34,8 +35,10 @@ class Visit(NamedTuple):
     """The placeholders in a message's text that yielded nothing."""
 
 
-def _random_nonce() -> str:
-    return os.urandom(16).hex()
+def _random_nonces() -> Callable[[], str]:
+    """Draws many at a time, as a system call each would be a fiftieth of a turn."""
+    batches = iter(lambda: os.urandom(4096).hex(" ", 16).split(), None)
+    return chain.from_iterable(batches).__next__
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Harness:
     """Gets each node, and a way to its rendered params. An outcome stands in for its run."""
     env: Callable[[str], str | None] = os.environ.get
     outside: "Outside | None" = None
-    nonce: Callable[[], str] = _random_nonce
+    nonce: Callable[[], str] = field(default_factory=_random_nonces)
 
 
 class Services(Protocol):
@@ -70,9 +73,13 @@ class Services(Protocol):
     def in_thread(self, work: Callable[[], Any]) -> Awaitable[Any]: ...
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class World:
     flow: Flow
     zone: tzinfo
     services: Services
     harness: Harness
+    is_watched: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.is_watched = bool(self.harness.observe or self.harness.intercept)

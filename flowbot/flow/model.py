@@ -39,6 +39,7 @@ class Node:
     routes: dict[str, str]
     exits: tuple[Exit, ...]
     uses: Uses
+    delay_ms: int
     is_async: bool
     reads_history: bool
     is_plain: bool

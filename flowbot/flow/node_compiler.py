@@ -59,6 +59,7 @@ class NodeCompiler:
             routes=routes,
             exits=tuple(exits),
             uses=uses,
+            delay_ms=round((common.delay_complete_seconds or 0) * 1000),
             is_async=inspect.iscoroutinefunction((kind or Declaration).run),
             reads_history=history,
             is_plain=not (history or is_outside or common.properties or assigns),

@@ -10,7 +10,7 @@ from flowbot.core.events import Entry, Event, Start, Update, Wake
 from flowbot.core.messages import Output
 from flowbot.engine.reminders import next_due
 from flowbot.engine.turn import Turn
-from flowbot.store.chats import Commit
+from flowbot.store.chats import Commit, Lease
 
 DAY_MS = 86_400_000
 MESSAGE_ID_MS = 7 * DAY_MS
@@ -19,6 +19,7 @@ RECEIPT_MS = 600_000
 MAX_CHAT_BYTES = 32 * 2**20
 MAX_FACTS_BYTES = 64 * 2**10
 TRIM_EVERY_TURNS = 50
+_UNEVENTFUL = frozenset((Wake, Update))
 
 
 class Outgoing(Struct):
@@ -48,18 +49,16 @@ def read_chat(
     return lasting, Recent()
 
 
-def commit_of(
-    turn: Turn, *, had_recent: bool, has_id: bool, to_outbox: bool, idle_ms: int
-) -> Commit:
+def commit_of(turn: Turn, lease: Lease, idle_ms: int, to_outbox: bool) -> Commit:
     chat, recent, entry = turn.chat, turn.recent, turn.entry()
     commit = Commit(
         encode(chat),
         encode(recent),
         idle_ms,
         encode(entry),
-        MESSAGE_ID_MS if has_id else RECEIPT_MS,
-        type(entry.event.action) not in (Wake, Update) or bool(turn.path or turn.outputs),
-        had_recent and recent.turns == 1,
+        RECEIPT_MS if lease.event_id == turn.event.nonce else MESSAGE_ID_MS,
+        type(entry.event.action) not in _UNEVENTFUL or bool(turn.path or turn.outputs),
+        recent.turns == 1 and lease.recent is not None,
         recent.turns % TRIM_EVERY_TURNS == 0,
         next_due(chat, recent, idle_ms),
         chat.pending_since,

@@ -22,13 +22,15 @@ _UNFIT = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 def checked_name(name: Any, what: str) -> str:
     """An id or a name. A whole number counts as its text."""
-    if type(name) is int:
-        name = str(name)
-    if not isinstance(name, str) or not 0 < len(name) <= MAX_NAME_LENGTH:
-        raise InputError(f"{what} must be a text of 1 to {MAX_NAME_LENGTH} characters")
-    if not name.isprintable() and _UNFIT.search(name):
+    if type(name) is str and name.isprintable() and 0 < len(name) <= MAX_NAME_LENGTH:
+        return name
+    if type(name) is not int and not (isinstance(name, str) and name):
+        raise InputError(f"{what} must be a text that is not empty")
+    if len(text := str(name)) > MAX_NAME_LENGTH:
+        raise InputError(f"{what} is longer than the limit of {MAX_NAME_LENGTH} characters")
+    if _UNFIT.search(text):
         raise InputError(f"{what} must not hold control characters")
-    return name
+    return text
 
 
 def checked_text(text: Any) -> str:
@@ -37,14 +39,14 @@ def checked_text(text: Any) -> str:
     if len(text) > MAX_MESSAGE_LENGTH:
         limit = f"the limit of {MAX_MESSAGE_LENGTH:,}"
         raise InputError(f"the message has {len(text):,} characters, past {limit}")
-    return str(text)
+    return text if type(text) is str else str(text)
 
 
 def checked_message(message: str | Choice | Incoming) -> Incoming:
+    if type(message) is str or not isinstance(message, Choice | Incoming):
+        return Incoming(checked_text(message))
     if isinstance(message, Choice):
         message = Incoming.tap(message)
-    if not isinstance(message, Incoming):
-        return Incoming(checked_text(message))
     checked_text(message.text)
     data = as_data(message, "the message")
     if len(msgspec.json.encode(data)) > MAX_ATTACHED_BYTES:

@@ -3,9 +3,10 @@
 import asyncio
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from flowbot.core.chat import Chat, Recent
 from flowbot.core.errors import InputError
@@ -24,6 +25,9 @@ from flowbot.store.backend import Backend
 from flowbot.store.chats import HISTORY_LENGTH, WAITING
 from flowbot.store.records import Records
 
+if TYPE_CHECKING:
+    from flowbot.runtime.triggers import Triggers
+
 CHATS_AT_ONCE = 500
 MAX_WAKES_PER_TICK = 100
 """Of one chat, whose reminder may set another that is due at once."""
@@ -36,7 +40,8 @@ logger = logging.getLogger("flowbot")
 def log_turn(reply: Reply, _: bool) -> None:
     for line in reply.log:
         logger.info("%s", line)
-    if len(reply.outputs) > 1:  # a failure comes with the notice of its handoff
+    # A chat's failure comes with the notice of its handoff.
+    if len(reply.outputs) > 1 or not reply.chat_id:
         for failure in reply.errors:
             logger.error("%s", failure)
 
@@ -47,7 +52,7 @@ class Options:
     """Overrides the flow's."""
     clock: Clock | None = None
     idle_days: float = 30
-    harness: Harness = Harness()  # noqa: RUF009 (it is frozen)
+    harness: Harness = field(default_factory=Harness)
     on_turn: OnTurn = log_turn
 
 
@@ -76,6 +81,12 @@ class Runtime:
     @property
     def records(self) -> Records:
         return self.services.records
+
+    @cached_property
+    def triggers(self) -> "Triggers":
+        from flowbot.runtime.triggers import Triggers
+
+        return Triggers(self.turns, self.backend, self.now)
 
     def reload(self, flow: Flow) -> None:
         """Turns that begin from now on use the edited flow."""
@@ -112,10 +123,19 @@ class Runtime:
 
     async def next_due(self) -> int | None:
         """When there is next something for `fire` to do."""
-        return min((at for at, _ in await self.turns.due(END_OF_TIME, 1)), default=None)
+        instants = [at for at, _ in await self.turns.due(END_OF_TIME, 1)]
+        if self.flow.settings.triggers and (at := await self.triggers.next_due()) is not None:
+            instants.append(at)
+        return min(instants, default=None)
 
     async def fire(self) -> None:
         """Runs what is due, and what dead workers have left. The outputs go to the outbox."""
+        if self.flow.settings.triggers:
+            await self.triggers.fire()
+        await self.fire_timers()
+
+    async def fire_timers(self) -> None:
+        """The chats' part of `fire`, for a loop that runs beside `triggers.follow`."""
         now = self.now()
         wakes: dict[str, int] = {}
         while due := [
@@ -133,9 +153,18 @@ class Runtime:
             outputs = [item.output async for item in outbox.sender(chat_id)]
             return [Reply(chat_id, outputs)] if outputs else []
         replies = []
+        if self.flow.settings.triggers:
+            for name in await self.triggers.outbox.ready(END_OF_TIME):
+                replies += [
+                    Reply("", [item.output]) async for item in self.triggers.outbox.sender(name)
+                ]
         while ready := await outbox.ready(CHATS_AT_ONCE):
             replies += [r for rs in await asyncio.gather(*map(self.drain, ready)) for r in rs]
         return replies
+
+    async def restart(self) -> None:
+        """Triggers without `preserve` start anew, and `lifetime: execution` collections empty."""
+        await self.triggers.restart()
 
     async def sweep(self) -> None:
         """Frees the room of what has expired."""
@@ -149,6 +178,8 @@ class Runtime:
         await self.chats.erase(chat_id)
 
     async def close(self) -> None:
+        if "triggers" in vars(self):
+            await self.triggers.close()
         await self.turns.close()
         await self.services.close()
 

@@ -14,7 +14,7 @@ from flowbot.runtime.documents import commit_of, decode_entry, decode_event, enc
 from flowbot.runtime.leases import Leases
 from flowbot.runtime.lines import Lines
 from flowbot.runtime.reply import Reply
-from flowbot.store.chats import DUE, ChatBackend, Commit, Lease, Receipt
+from flowbot.store.chats import DUE, ChatBackend, Lease, Receipt
 
 MAX_RUNS = 3
 """An event that has outlived so many workers is probably what kills them."""
@@ -44,14 +44,34 @@ class Turns:
 
     async def ask(self, chat_id: str, event: Event, message_id: str | None = None) -> Reply:
         """Runs the event after those before it, and gives its outputs to the caller."""
-        if chat_id in self._lines:
-            await self._lines.wait(chat_id)
+        owner, now, lines, held = event.nonce, event.at, self._lines, self._leases.held
+        event_id, encoded = message_id or owner, _encoded(event)
+        if chat_id in lines:
+            await lines.wait(chat_id)
+            now = self._now()
         else:
-            self._lines[chat_id] = None
+            lines[chat_id] = None
+        held[owner] = (chat_id, now, monotonic())
+        reply, pause = None, 0.001
         try:
-            return await self._ask(chat_id, event, message_id)
+            while True:
+                turn = await self._chats.begin(chat_id, owner, now, event_id, encoded)
+                if type(turn) is Lease:
+                    # An older event, or this one as a caller that has died stored it.
+                    oldest = event if turn.event == encoded else decode_event(turn.event)
+                    is_own = turn.event_id == event_id
+                    reply, committed = await self._run(chat_id, owner, turn, oldest, not is_own)
+                    if committed and is_own:
+                        return reply
+                    reply = reply if is_own else None
+                elif isinstance(turn, Receipt):
+                    return _reply_from(turn, chat_id, event, reply)
+                else:
+                    await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_PAUSE_SECONDS))
+                now = self._leases.time_for(owner)
         finally:
-            self._lines.leave(chat_id)
+            del held[owner]
+            lines.leave(chat_id)
 
     async def leave(self, chat_id: str, event: Event, message_id: str | None = None) -> bool:
         """Only stores the event, for `work_off` or a tick. False if it has been run before."""
@@ -81,46 +101,22 @@ class Turns:
     async def close(self) -> None:
         await self._leases.close()
 
-    async def _ask(self, chat_id: str, event: Event, message_id: str | None) -> Reply:
-        owner, now = event.nonce, event.at
-        event_id, encoded = message_id or owner, _encoded(event)
-        reply, pause = None, 0.001
-        self._leases.held[owner] = (chat_id, now, monotonic())
-        try:
-            while True:
-                turn = await self._chats.begin(chat_id, owner, now, event_id, encoded)
-                if turn is None:
-                    await asyncio.sleep(pause := min(pause * 1.5, _LONGEST_PAUSE_SECONDS))
-                elif isinstance(turn, Receipt):
-                    return _reply_from(turn, chat_id, event, reply)
-                elif turn.event_id != event_id:
-                    await self._run(chat_id, owner, turn, decode_event(turn.event), to_outbox=True)
-                else:
-                    # If it was stored by a caller that has died, its time and randomness hold.
-                    event = event if turn.event == encoded else decode_event(turn.event)
-                    reply, committed = await self._run(chat_id, owner, turn, event, to_outbox=False)
-                    if committed:
-                        return reply
-                now = self._leases.time_for(owner)
-        finally:
-            del self._leases.held[owner]
-
     async def _run(
-        self, chat_id: str, owner: str, lease: Lease, event: Event, *, to_outbox: bool
+        self, chat_id: str, owner: str, lease: Lease, event: Event, to_outbox: bool
     ) -> tuple[Reply, bool]:
         turn = self._turn(chat_id, lease, event)
         try:
             if lease.runs > MAX_RUNS:
                 raise InputError(f"{MAX_RUNS} workers have stopped while they handled one message")
             await handle(turn)
-            commit = self._commit(turn, lease, to_outbox)
+            commit = commit_of(turn, lease, self._idle_ms, to_outbox)
         except StoreError:
             raise
         except Exception as error:
             # Else the same event would fail for ever, and every later one wait behind it.
             failed, turn = turn, self._turn(chat_id, lease, event)
             sessions.abort(turn, failed, error)
-            commit = self._commit(turn, lease, to_outbox)
+            commit = commit_of(turn, lease, self._idle_ms, to_outbox)
         wait = turn.session.wait
         resumes_at = wait.until if wait and wait.on == "delay" else None
         reply = Reply(chat_id, turn.outputs, False, turn.notes, resumes_at)
@@ -133,15 +129,6 @@ class Turns:
         recent.turns += 1
         recent.active_at = event.at
         return Turn(self.world, chat, recent, event)
-
-    def _commit(self, turn: Turn, lease: Lease, to_outbox: bool) -> Commit:
-        return commit_of(
-            turn,
-            had_recent=lease.recent is not None,
-            has_id=lease.event_id != turn.event.nonce,
-            to_outbox=to_outbox,
-            idle_ms=self._idle_ms,
-        )
 
 
 def _encoded(event: Event) -> bytes:
