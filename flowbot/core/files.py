@@ -1,17 +1,27 @@
 """The files that customers send."""
 
+import re
 from typing import Protocol
 
 from msgspec import Struct
 
-MAX_UPLOAD_BYTES = 100 * 2**20
-"""WhatsApp's largest document."""
+MAX_UPLOAD_BYTES = 32 * 2**20
+MAX_FILENAME_BYTES = 255
 
 
 class Upload(Struct):
     content: bytes
     filename: str = ""
     content_type: str = "application/octet-stream"
+
+
+def plain_filename(name: str) -> str:
+    """A name that is safe in a header and on a disk. A long one loses its middle, not its type."""
+    name = re.sub(r'[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069/\\"]+', " ", name).strip(" .")
+    encoded = name.encode(errors="replace")
+    if len(encoded) > MAX_FILENAME_BYTES:
+        encoded = encoded[: MAX_FILENAME_BYTES - 16] + encoded[-16:]
+    return encoded.decode(errors="ignore")
 
 
 class FileStore(Protocol):

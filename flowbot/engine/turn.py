@@ -14,14 +14,15 @@ from flowbot.engine.history import FIRST_TURNS, MAX_MESSAGES, History
 from flowbot.engine.reminders import set_reminder
 from flowbot.engine.world import World
 from flowbot.flow.model import Node
+from flowbot.flow.rendering import renderer
 from flowbot.language.errors import EvaluationError
 from flowbot.language.values import MISSING
+from flowbot.nodes.declaration import Declaration
 
 if TYPE_CHECKING:
     from flowbot.core.files import FileStore
     from flowbot.core.outside import Outside
 
-TRANSCRIPT_LENGTH = 20
 _NO_SESSION = Session("", 0, ended=True)
 
 
@@ -82,7 +83,11 @@ class Turn:
     def transcript(self) -> str:
         from flowbot.nodes.transcript import write_transcript
 
-        return write_transcript(self, self.messages().latest(TRANSCRIPT_LENGTH))
+        kind = self.node.kind if self.path else Declaration
+        shown = kind.transcribed(
+            reversed(self.messages()), lambda name: renderer(self.node.params.draft.get(name))(self)
+        )
+        return write_transcript(self, list(shown)[::-1])
 
     def env(self, name: str) -> str:
         if not self.shows_env:

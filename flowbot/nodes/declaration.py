@@ -3,8 +3,9 @@
 Its docstring and those of its fields are its reference page and its JSON Schema.
 """
 
-from collections.abc import Awaitable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import islice
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
@@ -16,6 +17,11 @@ from flowbot.core.outcomes import Done, Outcome
 if TYPE_CHECKING:
     from flowbot.nodes.settings import Settings
     from flowbot.nodes.step import Step
+
+TRANSCRIPT_LENGTH = 20
+
+MessageView = Mapping[str, Any]
+"""A message as the `messages` provider shows it."""
 
 
 class Params(BaseModel):
@@ -85,6 +91,13 @@ class Declaration(Params):
     def is_for_chats(cls, params: dict[str, Any]) -> bool:
         """Whether a trigger's session cannot run it, with these params as they were written."""
         return cls.traits.sends or cls.traits.waits or cls.traits.needs_chat
+
+    @classmethod
+    def transcribed(
+        cls, messages: Iterator[MessageView], param: Callable[[str], Any]
+    ) -> Iterable[MessageView]:
+        """Picks, newest first, what `%MESSAGES%` shows here. `param` renders one other param."""
+        return islice(messages, TRANSCRIPT_LENGTH)
 
     def run(self, step: "Step") -> Outcome | Awaitable[Outcome]:
         """Does the node's work. It may be `async def`. To fail, return `Failed` or raise."""

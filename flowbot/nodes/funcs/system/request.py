@@ -1,0 +1,113 @@
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from flowbot.core.outcomes import Done, Failed
+from flowbot.nodes.declaration import Params
+from flowbot.nodes.http.bodies import Encoding, add_body, add_query, declared_type
+from flowbot.nodes.http.call import DEFAULT_MAX_SEND_BYTES, HttpFunc, exchange
+from flowbot.nodes.http.replies import Parse
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Header, Integer, Number, Text
+from flowbot.nodes.uploads import upload_to_send
+
+MAX_TIMEOUT_MS = 300_000
+
+Method = Annotated[
+    Literal["get", "post", "put", "patch", "delete", "head", "options"],
+    BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value),
+]
+Timeout = Annotated[Number, Field(ge=0)]
+
+
+def _as_maps(query: Any) -> Any:
+    items = query if isinstance(query, list) else [] if query is None else [query]
+    return [{str(i[0]): i[1]} if isinstance(i, list) and len(i) == 2 else i for i in items]
+
+
+def _seconds(milliseconds: float) -> float:
+    return min(milliseconds or MAX_TIMEOUT_MS, MAX_TIMEOUT_MS) / 1000
+
+
+class File(Params):
+    id: Text
+    """The `fileId` of an upload in this chat."""
+    filename: Text = ""
+    """Default: the name under which it was uploaded."""
+
+
+class Request(HttpFunc, name="system/request", outside=True, http=True):
+    """Makes an HTTP call. The result is `{statusCode}`, and any status but 2xx fails the node.
+
+    It follows no redirect, is never retried, and reads 10 MiB of reply at most.
+
+    ```yaml
+    start:
+      type: func
+      func_type: system
+      func_id: request
+      params:
+        url: https://shop.example/orders
+        query: {customer: "%chat:phone%"}
+        headers: {Authorization: "Bearer %env:SHOP_TOKEN%"}
+        keepResponse: true
+      on_complete: resolved
+      on_failure: handoff
+    ```
+    """
+
+    method: Method = "get"
+    query: Annotated[
+        list[dict[str, Any]],
+        BeforeValidator(_as_maps, json_schema_input_type=dict[str, Any] | list[Any]),
+    ] = []
+    """Added to the URL: a map, or a list of maps or of pairs where a name repeats."""
+    headers: dict[str, Header] = {}
+    data: Any = None
+    """The body: a form, unless `json` or `multipart`. A GET's form goes in the URL."""
+    as_json: bool = Field(False, alias="json")
+    """Sends `data` as JSON. A JSON `Content-Type` header implies it."""
+    multipart: bool = False
+    """Sends `data` as a multipart form. `files` implies it, and it wins over `json`."""
+    files: dict[str, File] = {}
+    """Uploads to send, by the form's field."""
+    max_send_file_size: Annotated[Integer, Field(gt=0)] = Field(
+        DEFAULT_MAX_SEND_BYTES, alias="maxSendFileSize"
+    )
+    """In bytes, for each file."""
+    parse: Parse = True
+    """How to read the reply: `json`, `xml`, false for text, or true for by its content type."""
+    open_timeout: Timeout = 10_000
+    """Milliseconds in which to connect. 0 means the most there is, five minutes."""
+    response_timeout: Timeout = 30_000
+    """Milliseconds in which the reply must begin, and as many again for its body."""
+    proxy_timeout: Timeout | None = Field(None, alias="proxyTimeout")
+    """Replaces `open_timeout` for a node with `useProxy`."""
+    reject_unauthorized: bool = Field(True, alias="rejectUnauthorized")
+    """False accepts any TLS certificate."""
+
+    async def run(self, step: Step) -> Done | Failed:
+        request = self._request(step, self.method, self.headers.items())
+        request.verify_tls = self.reject_unauthorized
+        proxy_timeout = self.proxy_timeout if self.use_proxy else None
+        request.connect_seconds = _seconds(proxy_timeout or self.open_timeout)
+        request.reply_seconds = _seconds(self.response_timeout)
+        for entries in self.query:
+            add_query(request, entries)
+        encoding = self._encoding()
+        if encoding == "form" and self.method in ("get", "head") and isinstance(self.data, dict):
+            add_query(request, self.data)
+        else:
+            files = [
+                (field, await upload_to_send(step, f.id, f.filename, self.max_send_file_size))
+                for field, f in self.files.items()
+            ]
+            add_body(request, self.data, encoding, files)
+        answer = await exchange(step, request, self.parse, needed=self.keep_response)
+        result = answer.result(kept=self.keep_response)
+        return Failed(answer.fault, result) if answer.fault else Done(result)
+
+    def _encoding(self) -> Encoding:
+        if self.multipart or self.files:
+            return "multipart"
+        return "json" if self.as_json or "json" in declared_type(self.headers) else "form"

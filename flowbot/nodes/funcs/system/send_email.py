@@ -1,0 +1,109 @@
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from flowbot.core.addresses import read_addresses
+from flowbot.core.errors import NodeError
+from flowbot.core.files import Upload, plain_filename
+from flowbot.core.outcomes import Done
+from flowbot.core.outside import Email
+from flowbot.language.markup import escape
+from flowbot.language.providers import MAX_MESSAGES
+from flowbot.language.values import as_number
+from flowbot.nodes.declaration import Func, MessageView
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Header, Html, Integer, Many, Subject
+
+DEFAULT_MESSAGES = 20
+MAX_ATTACHED_BYTES = 18 * 2**20
+"""Once encoded, this just fits the 25 MB that most mail servers take."""
+
+
+class SendEmail(Func, name="system/sendEmail", outside=True):
+    """Sends an email through the server in `FLOWBOT_SMTP_URL`, from `FLOWBOT_SMTP_FROM`.
+
+    ```yaml
+    start:
+      type: func
+      func_type: system
+      func_id: sendEmail
+      params:
+        to: desk@shop.example
+        subject: "A question from %chat:title%"
+        content: ["<b>%chat:title%</b> wrote:", "%MESSAGES%"]
+      on_complete: handoff
+    ```
+    """
+
+    to: Header
+    """Addresses, with commas between them."""
+    cc: Header | None = None
+    bcc: Header | None = None
+    reply_to: Header | None = Field(None, alias="replyTo")
+    subject: Subject = ""
+    content: Many[Html] = []
+    """Lines of HTML. What templates yield is escaped, but for markup that the flow wrote."""
+    amount_of_messages: Annotated[Integer, Field(ge=0, le=MAX_MESSAGES)] = Field(
+        DEFAULT_MESSAGES, alias="amountOfMessages"
+    )
+    """How many of the latest messages `%MESSAGES%` shows, and attachments are taken from."""
+    send_urls_as_attachments: bool = Field(True, alias="sendUrlsAsAttachments")
+    """Attaches the uploads among those messages. No URL is fetched."""
+    preserve_filenames: bool = Field(False, alias="preserveOriginalAttachmentFilenames")
+    """Names an attachment as it was uploaded, even if it has a caption."""
+
+    @classmethod
+    def transcribed(
+        cls, messages: Iterator[MessageView], param: Callable[[str], Any]
+    ) -> Iterable[MessageView]:
+        amount = as_number(param("amountOfMessages"))
+        count = DEFAULT_MESSAGES if amount is None else min(max(amount, 0), MAX_MESSAGES)
+        return islice(messages, int(count))
+
+    async def run(self, step: Step) -> Done:
+        email = Email(
+            to=read_addresses(self.to, "`to`"),
+            cc=read_addresses(self.cc or "", "`cc`"),
+            bcc=read_addresses(self.bcc or "", "`bcc`"),
+            reply_to=read_addresses(self.reply_to or "", "`replyTo`"),
+            subject=" ".join(self.subject.splitlines()),
+            html="<br/>".join(self.content),
+        )
+        if not email.to:
+            raise NodeError("`to` holds no address")
+        if self.send_urls_as_attachments:
+            await self._attach(step, email)
+        await step.outside.email(email)
+        return Done()
+
+    async def _attach(self, step: Step, email: Email) -> None:
+        """A file that cannot go along is named in the email, which matters more than it does."""
+        room = MAX_ATTACHED_BYTES
+        messages = await step.history(self.amount_of_messages)
+        for media in (m for message in messages for m in message.get("media", ())):
+            if "fileId" not in media:
+                continue
+            upload = await step.files.get(step.chat.id, media["fileId"], step.now)
+            name = self._name(media, upload)
+            if upload and len(upload.content) <= room:
+                room -= len(upload.content)
+                email.attachments.append(Upload(upload.content, name, upload.content_type))
+            else:
+                why = f"over {MAX_ATTACHED_BYTES // 2**20} MiB in all" if upload else "expired"
+                email.html += f"<br/>[Not attached, {why}: {escape(name)}]"
+
+    def _name(self, media: MessageView, upload: Upload | None) -> str:
+        import mimetypes
+
+        original = plain_filename(media.get("filename", "")) or (upload.filename if upload else "")
+        caption = plain_filename(media.get("caption", ""))
+        if original and (self.preserve_filenames or not caption):
+            return original
+        # Without its ending, the recipient's computer would not know how to open it.
+        ending = PurePosixPath(original).suffix
+        if upload and not ending:
+            ending = mimetypes.guess_extension(upload.content_type) or ""
+        return plain_filename((caption or "file").removesuffix(ending) + ending)

@@ -1,0 +1,202 @@
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import Any, Literal
+
+from pydantic import Field
+
+from flowbot.core.errors import NodeError
+from flowbot.core.outcomes import Done, Failed
+from flowbot.core.outside import HttpRequest
+from flowbot.language.lodash import get_path
+from flowbot.language.providers import MAX_MESSAGES
+from flowbot.language.values import MISSING, to_json, to_text, truthy, walk
+from flowbot.nodes.declaration import MessageView, Params, Problem, Written
+from flowbot.nodes.http.bodies import Encoding, add_body, declared_type
+from flowbot.nodes.http.call import DEFAULT_MAX_SEND_BYTES, HttpFunc, exchange
+from flowbot.nodes.http.replies import Answer, Parse
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Header, Many, SourceNode, Text
+from flowbot.nodes.uploads import file_id_at, upload_to_send
+
+TRANSCRIPT_LENGTH = 12
+
+
+class Rows(Params):
+    key: Text
+    """The path of a list in the reply."""
+    id: Text
+    """The field of a row that is its choice's `id`."""
+    title: Text
+    crm_id: Text = ""
+
+    def choices_in(self, reply: Any) -> list[dict[str, Any]]:
+        rows = get_path(reply, self.key)
+        if not isinstance(rows, list):
+            raise NodeError(f"the reply has no list at `{self.key}`")
+        paths = {"id": self.id, "title": self.title, "crm_id": self.crm_id}
+        return [
+            {
+                name: value
+                for name, path in paths.items()
+                if path and (value := get_path(row, path)) is not MISSING
+            }
+            for row in rows
+        ]
+
+
+class InjectedFile(Params):
+    node: SourceNode
+    """The prompt that the customer answered with the file."""
+    key: Text = "file"
+    """The form's field."""
+    filename: Text = ""
+
+
+class SendWebhook(HttpFunc, name="system/sendWebhook", outside=True, http=True, extra="allow"):
+    """The older form of `request`, which posts the chat's details as JSON.
+
+    Every param that is not named here is a field of the body too. A GET has no body.
+
+    ```yaml
+    start:
+      type: func
+      func_type: system
+      func_id: sendWebhook
+      params:
+        url: https://crm.example/leads
+        headers:
+          - Authorization: "Bearer %env:CRM_TOKEN%"
+        source: chat
+        responseDataKey: lead
+      on_complete: handoff
+    ```
+    """
+
+    get_request: bool = Field(False, alias="getRequest")
+    put_request: bool = Field(False, alias="putRequest")
+    patch_request: bool = Field(False, alias="patchRequest")
+    headers: Many[dict[str, Header]] = []
+    data: Any = None
+    """Fields of the body. What is no map is sent as the field `data`."""
+    name: Any = True
+    """True sends the chat's title as `name`, false nothing, and any other value that value."""
+    phone: Any = True
+    """Likewise for `phone`: the customer's number in its national form."""
+    messages: Any = True
+    """Likewise for `MESSAGES`: the last 12 text messages, one a line."""
+    last_message: Any = Field(True, alias="lastMessage")
+    """Likewise for `LAST_MESSAGE`: the text of the last message."""
+    content_type: Text = Field("", alias="contentType")
+    """`form-data` sends a multipart form."""
+    form_data: bool = Field(False, alias="form-data")
+    """The same."""
+    json_stringify_keys: Many[Text] = Field([], alias="jsonStringifyKeys")
+    """Fields of the body that are sent as JSON text."""
+    inject_files: Many[InjectedFile] = Field([], alias="injectFiles")
+    """Uploads to send, of 20 MiB each at most. They make the body a multipart form."""
+    response_success_key: Text = Field("", alias="responseSuccessKey")
+    """A path in the reply. The node fails unless something truthy is there."""
+    response_data_key: Text = Field("", alias="responseDataKey")
+    """A path in the reply, or `*`. It becomes the result and, if an object, goes into `crmData`."""
+    parse_response_data: Rows | None = Field(None, alias="parseResponseData")
+    """Makes a list in the reply into choices, which go into `crmData` under its `key`."""
+    parse_objects_with_bot: bool = Field(False, alias="parseObjectsWithBot")
+    """Changes nothing: templates work at any depth of the params, and never in a reply."""
+    dont_reject_unauthorized_https: bool = Field(False, alias="dontRejectUnauthorizedHttps")
+    """True accepts any TLS certificate."""
+
+    @classmethod
+    def check(cls, written: Written) -> Iterable[Problem]:
+        if "injectOAuth" in written.params:
+            message = (
+                "`injectOAuth` needs an account that is connected to Texter; "
+                'send the token in a header instead, as `Authorization: "Bearer %env:TOKEN%"`'
+            )
+            yield Problem(("injectOAuth",), message)
+
+    @classmethod
+    def transcribed(
+        cls, messages: Iterator[MessageView], param: Callable[[str], Any]
+    ) -> Iterable[MessageView]:
+        return islice((m for m in messages if m["type"] == "text"), TRANSCRIPT_LENGTH)
+
+    async def run(self, step: Step) -> Done | Failed:
+        headers = (entry for entries in self.headers for entry in entries.items())
+        request = self._request(step, self._method(), headers)
+        request.verify_tls = not self.dont_reject_unauthorized_https
+        if not self.get_request:
+            await self._add_body(step, request)
+        looks_inside = self.response_success_key or self.parse_response_data
+        parse: Parse = "json" if looks_inside or self.response_data_key else True
+        answer = await exchange(step, request, parse, needed=self.keep_response)
+        try:
+            return self._outcome(answer)
+        except NodeError as error:
+            return Failed(str(error), answer.result(kept=self.keep_response))
+
+    def _method(self) -> Literal["get", "put", "patch", "post"]:
+        if self.get_request:
+            return "get"
+        return "put" if self.put_request else "patch" if self.patch_request else "post"
+
+    async def _add_body(self, step: Step, request: HttpRequest) -> None:
+        data = self.data if isinstance(self.data, dict | None) else {"data": self.data}
+        body = {**await self._chat_details(step), **(self.model_extra or {}), **(data or {})}
+        body |= {key: to_json(body[key]) for key in self.json_stringify_keys if key in body}
+        files = []
+        for file in self.inject_files:
+            file_id = file_id_at(step, file.node)
+            upload = await upload_to_send(step, file_id, file.filename, DEFAULT_MAX_SEND_BYTES)
+            files.append((file.key, upload))
+        content_type = self.content_type or declared_type(request.headers)
+        encoding: Encoding = "form" if "urlencoded" in content_type else "json"
+        if files or self.form_data or "form-data" in content_type:
+            encoding = "multipart"
+        add_body(request, body, encoding, files)
+
+    async def _chat_details(self, step: Step) -> dict[str, Any]:
+        if self.messages is True:
+            await step.history(MAX_MESSAGES)
+        details: dict[str, tuple[Any, Callable[[], Any]]] = {
+            "name": (self.name, lambda: step.chat.title),
+            "phone": (self.phone, lambda: _national_phone(step)),
+            "MESSAGES": (self.messages, step.transcript),
+            "LAST_MESSAGE": (self.last_message, lambda: _last_text(step)),
+        }
+        return {
+            field: default() if given is True else given
+            for field, (given, default) in details.items()
+            if given is not False
+        }
+
+    def _outcome(self, answer: Answer) -> Done:
+        reply, success_key, key = answer.value, self.response_success_key, self.response_data_key
+        if answer.fault:
+            raise NodeError(answer.fault)
+        if success_key and not truthy(get_path(reply, success_key)):
+            raise NodeError(f"the reply does not report success at `{success_key}`")
+        result: Any = answer.result(kept=self.keep_response)
+        crm_data = None
+        if rows := self.parse_response_data:
+            result = rows.choices_in(reply)
+            crm_data = {rows.key: result}
+        if key:
+            result = reply if key == "*" else get_path(reply, key)
+            if result is MISSING:
+                raise NodeError(f"the reply has nothing at `{key}`")
+            if isinstance(result, dict):
+                result = crm_data = {**result, **(crm_data or {})}
+        if self.keep_response and isinstance(result, dict):
+            result = {**answer.result(kept=True), **result}
+        return Done(result, crm_data=crm_data)
+
+
+def _national_phone(step: Step) -> str:
+    from flowbot.language.phones import format_own_number
+
+    number = step.chat.phone or ""
+    return format_own_number(number, national=True) or number
+
+
+def _last_text(step: Step) -> str:
+    return to_text(walk(step.chat_field("lastMessage"), ("text",)))

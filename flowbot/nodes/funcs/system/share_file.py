@@ -1,0 +1,44 @@
+from typing import Annotated
+
+from pydantic import Field
+
+from flowbot.core.outcomes import Done, Failed
+from flowbot.nodes.declaration import Func
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Integer, SourceNode
+from flowbot.nodes.uploads import NO_SUCH_UPLOAD, file_id_at
+
+_DAY_MS = 86_400_000
+MAX_LINK_MS = 3650 * _DAY_MS
+
+
+class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True):
+    """Makes a signed link to a file that the customer sent. The result is `{link}`.
+
+    The link starts with `FLOWBOT_PUBLIC_URL`, and `flowbot serve` answers it.
+
+    ```yaml
+    start:
+      type: prompt
+      prompt_type: text
+      messages: [Please send a photo of the damage.]
+      on_complete: share
+    share:
+      type: func
+      func_type: system
+      func_id: shareFile
+      params: {file_node: start}
+      on_complete: handoff
+      on_failure: start
+    ```
+    """
+
+    file_node: SourceNode
+    """The prompt that the customer answered with the file."""
+    link_ttl: Annotated[Integer, Field(gt=0, le=MAX_LINK_MS)] = 7 * _DAY_MS
+    """How long the link works, in milliseconds. The file is kept at least that long."""
+
+    async def run(self, step: Step) -> Done | Failed:
+        file_id = file_id_at(step, self.file_node)
+        link = await step.files.link(step.chat.id, file_id, step.now, step.now + self.link_ttl)
+        return Done({"link": link}) if link else Failed(NO_SUCH_UPLOAD)

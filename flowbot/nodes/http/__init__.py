@@ -1,0 +1,1 @@
+"""What `request` and `sendWebhook` share: writing a request, and reading its reply."""

@@ -1,0 +1,70 @@
+"""The part of an HTTP func that does not depend on how its params are spelt."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, Field, WithJsonSchema
+
+from flowbot.core.errors import NodeError
+from flowbot.core.outside import HttpRequest
+from flowbot.language.templates import Context
+from flowbot.nodes.declaration import Func
+from flowbot.nodes.http.replies import Answer, Parse, read_reply
+from flowbot.nodes.step import Step
+from flowbot.nodes.types import Unrendered, Url
+
+DEFAULT_MAX_SEND_BYTES = 20 * 2**20
+MAX_WITNESSED_CHARACTERS = 256_000
+"""A longer reply is left out of the chat's history, and so of an exported test."""
+
+
+def _switch_or_url(value: Any) -> Any:
+    if isinstance(value, Unrendered) or not value:
+        return False
+    return {"true": True, "false": False}.get(str(value).lower(), value)
+
+
+Proxy = Annotated[
+    Any,
+    Context.URL,
+    AfterValidator(_switch_or_url),
+    WithJsonSchema({"type": ["boolean", "string"]}),
+]
+
+
+class HttpFunc(Func):
+    url: Url
+    """`http://` or `https://`. What templates place after the host is percent-encoded."""
+    keep_response: bool = Field(False, alias="keepResponse")
+    """Puts the reply's body in the result, as `response`, also when the node fails."""
+    use_proxy: Proxy = Field(False, alias="useProxy")
+    """A proxy's URL, or true for the one in `FLOWBOT_PROXY`, if that is set."""
+
+    def _request(self, step: Step, method: str, headers: Iterable[tuple[str, str]]) -> HttpRequest:
+        given = {name: value.strip() for name, value in headers}
+        if "idempotency-key" not in map(str.lower, given):
+            given["Idempotency-Key"] = step.token
+        return HttpRequest(
+            method=method.upper(),
+            url=str(self.url).strip(),
+            headers=given,
+            proxy=self.use_proxy if isinstance(self.use_proxy, bool) else str(self.use_proxy),
+            host_from_data=getattr(self.url, "host_from_data", False),
+            proxy_from_data=getattr(self.use_proxy, "host_from_data", False),
+        )
+
+
+async def exchange(step: Step, request: HttpRequest, parse: Parse, *, needed: bool) -> Answer:
+    """Makes the call, and notes the mock with which a test would take the same way."""
+    try:
+        response = await step.outside.http(request)
+    except NodeError as error:
+        step.witness("mock", {"fail": str(error)})
+        raise
+    answer = read_reply(response, parse, needed=needed)
+    mock: dict[str, Any] = {"status": answer.status}
+    if 0 < len(answer.text) <= MAX_WITNESSED_CHARACTERS:
+        as_json = isinstance(answer.value, dict | list) and parse != "xml"
+        mock["body"] = answer.value if as_json else answer.text
+    step.witness("mock", mock)
+    return answer
