@@ -25,66 +25,89 @@ class Pipeline:
     def __init__(self, connection: AbstractConnection) -> None:
         self.connection = connection
         self.closed = False
+        self._error: Exception = exceptions.ConnectionError("the connection was closed")
         self._loop = asyncio.get_running_loop()
         self._unsent: list[bytes] = []
         self._waiting: deque[asyncio.Future[Any]] = deque()
-        self._tasks = (asyncio.create_task(self._read()), asyncio.create_task(self._watch()))
+        self._is_reading = False
+        self._replies = 0
+        self._reader: asyncio.Task[None] | None = None
+        self._watcher = asyncio.create_task(self._watch())
 
     async def call(self, command: Command) -> Any:
-        self._unsent.append(hiredis.pack_command(command))  # type: ignore[arg-type]
-        reply = self._loop.create_future()
-        self._waiting.append(reply)
-        if len(self._waiting) == 1 or len(self._unsent) >= BATCH:
-            await self._flush()
-        return await reply
+        packed = hiredis.pack_command(command)  # type: ignore[arg-type]
+        if self._is_reading:
+            self._unsent.append(packed)
+            self._waiting.append(reply := self._loop.create_future())
+            if len(self._unsent) >= BATCH:
+                await self._flush()
+            return await reply
+        # A lone caller reads its own reply, which spares it two switches between tasks.
+        self._is_reading = True
+        try:
+            await self.connection.send_packed_command([packed], False)
+            return await self.connection.read_response(True, math.inf)
+        except exceptions.ResponseError:
+            raise
+        except BaseException as error:
+            self._fail(error)
+            if isinstance(error, Exception):
+                raise self._error from None
+            raise
+        finally:
+            self._replies += 1
+            if self._waiting:
+                self._reader = asyncio.create_task(self._read())
+            else:
+                self._is_reading = False
 
     async def close(self) -> None:
-        self._fail(exceptions.ConnectionError("the store was closed"))
-        await asyncio.wait(self._tasks)
+        self._fail(self._error)
         await self.connection.disconnect(nowait=True)
+        self._watcher.cancel()
+        await asyncio.wait([self._watcher, self._reader or self._watcher])
 
     async def _flush(self) -> None:
         batch = b"".join(self._unsent)
         self._unsent.clear()
         try:
-            await self.connection.send_packed_command([batch], check_health=False)
-        except exceptions.RedisError as error:
+            await self.connection.send_packed_command([batch], False)
+        except BaseException as error:
             self._fail(error)
+            if not isinstance(error, Exception):
+                raise
 
     async def _read(self) -> None:
-        waiting = self._waiting
-        while True:
+        waiting, unsent, read = self._waiting, self._unsent, self.connection.read_response
+        while waiting:
+            if len(unsent) == len(waiting):
+                await self._flush()
             try:
-                result = await self.connection.read_response(True, math.inf)
+                result = await read(True, math.inf)
             except exceptions.ResponseError as error:
                 result = error
-            except exceptions.RedisError as error:
+            except Exception as error:
                 self._fail(error)
-                return
-            reply = waiting.popleft()
-            if not reply.cancelled():
-                if isinstance(result, Exception):
-                    reply.set_exception(result)
-                else:
-                    reply.set_result(result)
-            if self._unsent and len(self._unsent) == len(waiting):
-                await self._flush()
+            self._replies += 1
+            if not self.closed and not (reply := waiting.popleft()).cancelled():
+                (reply.set_exception if isinstance(result, Exception) else reply.set_result)(result)
+        self._is_reading = False
 
     async def _watch(self) -> None:
         """One timer for all commands: a timer each would cost more than the command."""
-        oldest, seconds = None, 0
+        replies, seconds = -1, 0
         while seconds < REPLY_TIMEOUT_SECONDS:
             await asyncio.sleep(1)
-            head = self._waiting[0] if self._waiting else None
-            oldest, seconds = head, seconds + 1 if head and head is oldest else 0
+            is_stuck = self._is_reading and self._replies == replies
+            replies, seconds = self._replies, seconds + 1 if is_stuck else 0
         self._fail(exceptions.TimeoutError(f"no reply in {REPLY_TIMEOUT_SECONDS} seconds"))
         await self.connection.disconnect(nowait=True)
 
-    def _fail(self, error: Exception) -> None:
+    def _fail(self, error: BaseException) -> None:
+        """Also when a caller is cancelled: what it left on the wire would answer the next one."""
+        if not self.closed and isinstance(error, exceptions.RedisError):
+            self._error = error
         self.closed = True
-        for task in self._tasks:
-            if task is not asyncio.current_task():
-                task.cancel()
         while self._waiting:
             if not (reply := self._waiting.popleft()).cancelled():
-                reply.set_exception(error)
+                reply.set_exception(self._error)
