@@ -55,7 +55,17 @@ class Bound(NamedTuple):
 
 
 class ParamsCompiler:
-    def __init__(self, report: Report, uses: Uses, *, templates: bool, env: bool = False) -> None:
+    def __init__(
+        self,
+        report: Report,
+        uses: Uses,
+        *,
+        templates: bool,
+        env: bool = False,
+        verbatim: bool = False,
+    ) -> None:
+        """If `verbatim`, what looks like a template is plain text."""
+        self._verbatim = verbatim
         self._report = report
         self._uses = uses
         self._templates = templates
@@ -162,7 +172,7 @@ class ParamsCompiler:
 
     def _text(self, shape: Shape, text: str, path: Path) -> Any:
         try:
-            template = compile_template(text)
+            template = None if self._verbatim else compile_template(text)
         except SourceError as error:
             if not shape.compiled:
                 return self._source_fault(path, text, error, "template")

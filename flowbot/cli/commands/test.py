@@ -1,0 +1,42 @@
+"""`flowbot test`."""
+
+from typing import Any
+
+import click
+
+from flowbot.cli.options import plugin_option, scratch_store_option, timezone_option
+
+
+@click.command("test", short_help="Replay conversations as tests.")
+@click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True))
+@click.option(
+    "-k",
+    "words",
+    multiple=True,
+    metavar="TEXT",
+    help="Only conversations with this in their name, or their file's. May be repeated.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Name the conversations that pass, too.")
+@click.option("--junit", type=click.Path(dir_okay=False), help="Write the results as JUnit XML.")
+@click.option("--coverage", is_flag=True, help="List the nodes and routes that were never taken.")
+@click.option(
+    "--fail-under",
+    type=click.FloatRange(0, 100),
+    metavar="PERCENT",
+    help="Fail if less of the nodes and routes was taken. Implies --coverage.",
+)
+@click.option("--update", is_flag=True, help="Rewrite `bot` steps to what the bot now says.")
+@click.option("--watch", is_flag=True, help="Run again whenever a file is saved.")
+@scratch_store_option
+@click.option("--namespace", expose_value=False, help="Ignored: tests never use a real namespace.")
+@timezone_option
+@plugin_option
+def command(paths: tuple[str, ...], watch: bool, **options: Any) -> None:
+    """Replay the *.chat.yaml files in each PATH (default: the current directory).
+
+    Each conversation gets an empty store and a clock of its own, and nothing reaches the network.
+    """
+    from flowbot.cli.testing import TestRun
+
+    run = TestRun(paths or (".",), **options)
+    raise SystemExit(run.watch() if watch else run.once())

@@ -1,0 +1,34 @@
+"""A clock that moves only when it is told to."""
+
+from datetime import UTC, datetime
+from typing import Protocol
+
+from flowbot.core.errors import InputError
+from flowbot.language.dates.instants import from_millis, to_millis
+
+DEFAULT_NOW = to_millis(datetime(2026, 1, 5, 10, tzinfo=UTC))
+_LATEST = to_millis(datetime(9000, 1, 1, tzinfo=UTC))
+
+
+def checked_time(at: int) -> int:
+    if not 0 <= at < _LATEST:
+        raise InputError("the clock can only show the years 1970 to 8999")
+    return at
+
+
+class MovableClock(Protocol):
+    def __call__(self) -> datetime: ...
+
+    def move_to(self, at: int) -> None:
+        """`at` is in epoch milliseconds, and not in the past."""
+
+
+class StillClock:
+    def __init__(self, at: int = DEFAULT_NOW) -> None:
+        self.move_to(at)
+
+    def __call__(self) -> datetime:
+        return self._moment
+
+    def move_to(self, at: int) -> None:
+        self._moment = from_millis(at, UTC)
