@@ -38,6 +38,7 @@ def _spelt_out(written: Any) -> Any:
 
 class FieldSettings(Params):
     type: FieldType
+    """What the field holds."""
     default: Any = None
     """Taken when the field is absent, null or blank. A field without one is required."""
     compressed: bool = False

@@ -79,8 +79,8 @@ class RecordBackend(Protocol):
     ) -> bytes:
         """Atomically makes the change that `decide` wants of these keys' rows; gives its receipt.
 
-        A token that was seen before changes nothing, and gives its first receipt. An empty
-        token is not remembered. `decide` is asked once or more, even then.
+        A token that was seen before changes nothing, and gives its first receipt. Even then,
+        `decide` is asked once or more.
         """
 
     async def by_key(

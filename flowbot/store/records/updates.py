@@ -20,6 +20,7 @@ from flowbot.store.records.rules import Rules
 
 # A receipt repeats no more of a record than this, or a busy large one would fill the store.
 MAX_RECEIPT_BYTES = 16 * 1024
+_RESEND_MS = 120_000
 
 
 class _Receipt(Struct, array_like=True):
@@ -61,16 +62,14 @@ class Update:
             row = _in_place_of(live, self._merged(Item(key, {field: total}), live, expiry))
             return self._written([row], whole=True, essential={field: total})
 
-        token = fingerprint(self._terms.token, "increment", key)
-        return self._result(await self._settle([key], token, plan))
+        return self._result(await self._settle("increment", [key], plan))
 
     async def delete(self, key: str) -> bool:
         def plan(stored: dict[str, Row]) -> Change:
             receipt = _Receipt("done" if stored else "missing")
             return self._change(receipt, list(stored.values()), remove=True)
 
-        token = fingerprint(self._terms.token, "delete if", key)
-        return (await self._settle([key], token, plan)).outcome == "done"
+        return (await self._settle("delete if", [key], plan)).outcome == "done"
 
     async def _set(self, items: Sequence[Item], *, whole: bool) -> _Receipt:
         def plan(stored: dict[str, Row]) -> Change:
@@ -79,11 +78,13 @@ class Update:
             return self._written(rows, whole=whole, essential={})
 
         keys = list(dict.fromkeys(item.key for item in items))
-        token = fingerprint(self._terms.token, "set", *keys) if self._terms.condition else ""
-        return await self._settle(keys, token, plan)
+        if not self._terms.condition:
+            # A merge alone does no harm when its turn is run again, so it is made afresh.
+            self._terms = structs.replace(self._terms, token="")
+        return await self._settle("set", keys, plan)
 
     async def _settle(
-        self, keys: list[str], token: str, plan: Callable[[dict[str, Row]], Change]
+        self, kind: str, keys: list[str], plan: Callable[[dict[str, Row]], Change]
     ) -> _Receipt:
         rules, condition = self._rules, self._terms.condition
 
@@ -103,6 +104,7 @@ class Update:
 
         for key in keys:
             rules.check_key(key)
+        token = fingerprint(self._terms.token, kind, *keys)
         ending = _decode_receipt(
             await self._backend.update(rules.name, keys, self._now, token, decide)
         )
@@ -171,7 +173,7 @@ class Update:
     def _change(self, receipt: _Receipt, about: list[Row], *, remove: bool = False) -> Change:
         """A receipt does not outlive the records that it is about."""
         expiry = max((row.expires_at for row in about), default=NEVER)
-        until = min(expiry, self._now + RECEIPT_MS)
+        until = min(expiry, self._now + (RECEIPT_MS if self._terms.token else _RESEND_MS))
         return Change(msgspec.json.encode(receipt), until, remove=remove)
 
     def _result(self, receipt: _Receipt) -> Row:

@@ -5,7 +5,6 @@ Cluster slot, can both write a record and note that its collection exists.
 """
 
 import asyncio
-import os
 import random
 import time
 import zlib
@@ -101,7 +100,7 @@ class RedisRecords:
         # This process's own writers queue here, so that only one of them races at a time.
         async with self._locks.setdefault((collection, keys[0]), asyncio.Lock()):
             deadline = time.monotonic() + CONTENTION_TIMEOUT_SECONDS
-            writer, losses = os.urandom(8).hex(), 0
+            losses = 0
             while time.monotonic() < deadline:
                 stored = await self._rows(collection, keys, now)
                 change = decide(stored)
@@ -109,8 +108,8 @@ class RedisRecords:
                 reply = await self._link.run(
                     _UPDATE,
                     self._prefix(collection),
-                    *(now, token, change.receipt if token else "", change.receipt_until - now),
-                    *(writer, claim_ms, int(change.remove), len(keys)),
+                    *(now, token, change.receipt, change.receipt_until - now),
+                    *(claim_ms, int(change.remove), len(keys)),
                     *(part for key in keys for part in _expected(key, stored)),
                     *(part for row in change.rows for part in _arguments(row)),
                 )

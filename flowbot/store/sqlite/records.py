@@ -99,17 +99,10 @@ class SqliteRecords:
         def make(cursor: sqlite3.Cursor) -> bytes:
             found = (cursor.execute(_GET, (space, key, now)).fetchone() for key in keys)
             change = decide({row.key: row for row in (_row(*each) for each in found if each)})
-            if token:
-                receipt = (
-                    space,
-                    token,
-                    self._prefix,
-                    change.receipt_until,
-                    bytearray(change.receipt),
-                )
-                if not cursor.execute(_KEEP_RECEIPT, receipt).rowcount:
-                    return bytes(cursor.execute(_GET_RECEIPT, (space, token)).fetchone()[0])
-                cursor.execute(_REAP_RECEIPTS, (self._prefix, now))
+            kept = (space, token, self._prefix, change.receipt_until, bytearray(change.receipt))
+            if not cursor.execute(_KEEP_RECEIPT, kept).rowcount:
+                return bytes(cursor.execute(_GET_RECEIPT, (space, token)).fetchone()[0])
+            cursor.execute(_REAP_RECEIPTS, (self._prefix, now))
             if change.remove:
                 cursor.executemany(_REMOVE, [(space, key) for key in keys])
             cursor.executemany(_PUT, [_values(space, row, now) for row in change.rows])

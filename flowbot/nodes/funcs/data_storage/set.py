@@ -14,7 +14,9 @@ from flowbot.nodes.types import Condition, Key, Many, Object, Text
 
 class BatchItem(Params):
     key: Key
+    """The record's key."""
     data: Data
+    """What it holds."""
     tags: Many[Text] | None = None
     """Default: the node's `tags`."""
 

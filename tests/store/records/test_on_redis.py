@@ -1,0 +1,136 @@
+"""What only a real Redis shows."""
+
+import asyncio
+
+import pytest
+
+from flowbot.core.errors import StoreError
+from flowbot.core.records import Item, Query, Terms
+from flowbot.store.urls import open_backend
+from tests.support.records import HOUR, NOW, declaring, exported
+from tests.support.redis_server import RedisServer
+
+
+@pytest.fixture
+def store_address(redis_url):
+    return redis_url
+
+
+@pytest.fixture
+def keys(redis_server, namespace):
+    with redis_server.client() as client:
+        yield lambda: {key: client.type(key) for key in client.keys(f"flowbot:{namespace}:*")}
+
+
+async def write_every_way(records, expires_at):
+    for n in range(3):
+        await records.set("notes", Item("a", {"n": n}, [f"t{n}", "t"]), NOW + n, Terms(expires_at))
+    await records.set_many("notes", [Item(key, {}, ["t"]) for key in "bc"], NOW, Terms(expires_at))
+
+
+async def test_data_leaves_by_itself_and_a_sweep_takes_the_rest(backend, keys):
+    records = declaring(backend, history=2)
+    await write_every_way(records, NOW + 200)
+    await records.increment("notes", "a", "n", 1, NOW + 3, Terms(token="add"))
+    await records.delete("notes", "b", NOW, Terms(token="delete"))
+    assert {b"string", b"list"} < set(keys().values())
+    async with asyncio.timeout(10):
+        while {b"string", b"list"} & set(keys().values()):
+            await asyncio.sleep(0.02)
+    await records.sweep(NOW + 200)
+    assert keys() == {}
+
+
+@pytest.mark.parametrize(
+    "tidy",
+    [
+        lambda records: records.sweep(NOW + HOUR),
+        lambda records: records.list("notes", Query(), NOW + HOUR),
+        lambda records: records.clear("notes"),
+    ],
+    ids=["sweep", "list", "clear"],
+)
+async def test_an_emptied_collection_leaves_no_key(backend, keys, tidy):
+    records = declaring(backend, history=1)
+    await write_every_way(records, NOW + HOUR)
+    await tidy(records)
+    assert keys() == {}
+
+
+async def test_a_record_that_no_longer_expires_loses_its_ttl(backend, keys, redis_server):
+    records = declaring(backend, history=2)
+    await write_every_way(records, NOW + HOUR)
+    await write_every_way(records, None)
+    with redis_server.client() as client:
+        assert {client.pttl(key) for key in keys()} == {-1}
+
+
+async def test_a_plain_read_or_write_is_one_round_trip(backend, records, monkeypatch):
+    async def each_once():
+        await records.set("notes", Item("a", {}, ["t"]), NOW)
+        await records.get("notes", "a", NOW)
+        await records.list("notes", Query(tags=["t"]), NOW)
+        await records.delete("notes", "a", NOW)
+
+    await each_once()
+    sent, call = [], backend.link.call
+    monkeypatch.setattr(backend.link, "call", lambda command: sent.append(command) or call(command))
+    await each_once()
+    assert len(sent) == 4
+
+
+async def test_every_script_may_be_sent_twice(backend, monkeypatch):
+    run = backend.link.run
+
+    async def twice(*arguments):
+        await run(*arguments)
+        return await run(*arguments)
+
+    monkeypatch.setattr(backend.link, "run", twice)
+    records = declaring(backend, history=9)
+    await records.set("notes", Item("a", {"n": 1}), NOW)
+    await records.increment("notes", "a", "n", 1, NOW)
+    await records.set("notes", Item("a", {"n": 3}), NOW, Terms(merge=True))
+    await records.set("notes", Item("b", {}), NOW, Terms(condition=lambda record: not record))
+    assert await records.delete("notes", "b", NOW)
+    [record] = await exported(records)
+    assert [each.data["n"] for each in (*record.versions, record)] == [1, 2, 3]
+
+
+async def test_a_slow_writer_is_not_starved(backend, records, redis_url, namespace, monkeypatch):
+    other = await open_backend(redis_url, namespace)
+    run = backend.link.run
+
+    async def slowly(*arguments):
+        await asyncio.sleep(0.02)
+        return await run(*arguments)
+
+    monkeypatch.setattr(backend.link, "run", slowly)
+    slow, added = asyncio.create_task(records.increment("notes", "a", "n", 1, NOW)), 1
+    while not slow.done():
+        await declaring(other).increment("notes", "a", "n", 1, NOW)
+        added += 1
+    await slow
+    assert (await records.get("notes", "a", NOW)).data == {"n": added}
+    await other.close()
+
+
+async def test_a_full_redis_refuses_writes_whole(tmp_path):
+    with RedisServer(tmp_path) as server, server.client() as client:
+        backend = await open_backend(server.url, "default")
+        records = declaring(backend, history=1)
+        await records.set("notes", Item("a", {"n": 1}), NOW, Terms(NOW + HOUR))
+        before = await exported(records)
+        client.config_set("maxmemory", 1)
+        for write in (
+            records.set("notes", Item("a", {}), NOW),
+            records.set("notes", Item("a", {}), NOW + HOUR),
+            declaring(backend, history=0).set("notes", Item("a", {}), NOW),
+            records.set("notes", Item("b", {}), NOW),
+            records.increment("notes", "a", "n", 1, NOW),
+        ):
+            with pytest.raises(StoreError, match="maxmemory"):
+                await write
+        assert await exported(records) == before
+        assert await records.delete("notes", "a", NOW)
+        await backend.close()
