@@ -52,6 +52,7 @@ class Commit(Struct):
     """The part of the chat that goes, with the history, after `idle_ms` without a turn."""
     idle_ms: int
     entry: bytes
+    """An empty one leaves no receipt, so the event's id may be used again."""
     receipt_ms: int
     """For how long the entry answers repeats."""
     in_history: bool = True

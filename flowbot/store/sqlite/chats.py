@@ -180,7 +180,8 @@ def save_chat(cursor: sqlite3.Cursor, key: str, now: int, commit: Commit) -> Non
 
 def save_turn(cursor: sqlite3.Cursor, key: str, event_id: str, now: int, commit: Commit) -> None:
     in_history, entry = 1 if commit.in_history else 0, bytearray(commit.entry)
-    cursor.execute(_LOG, (key, event_id, now + commit.receipt_ms, in_history, entry))
+    if entry:
+        cursor.execute(_LOG, (key, event_id, now + commit.receipt_ms, in_history, entry))
     if commit.clear_history or commit.trim_history:
         _trim(cursor, key, in_history if commit.clear_history else HISTORY_LENGTH)
     if commit.outbox:

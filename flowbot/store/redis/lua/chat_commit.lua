@@ -11,7 +11,9 @@ if holder ~= owner or head_id ~= event_id then return 0 end
 
 -- First a write that grows: if memory is full, Redis refuses it before anything has changed.
 redis.call('SET', base .. ':recent', recent, 'PX', idle_ms)
-redis.call('SET', base .. ':seen:' .. event_id, receipt_end .. ' ' .. entry, 'PX', receipt_ms)
+if entry ~= '' then
+  redis.call('SET', base .. ':seen:' .. event_id, receipt_end .. ' ' .. entry, 'PX', receipt_ms)
+end
 if chat ~= '' then
   redis.call('SET', base .. ':chat', chat)
   if waiting_since == '' then

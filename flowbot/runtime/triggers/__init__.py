@@ -1,0 +1,5 @@
+"""Sessions that a schedule starts, with no chat."""
+
+from flowbot.runtime.triggers.firing import Triggers, lost_by_restart
+
+__all__ = ["Triggers", "lost_by_restart"]

@@ -1,0 +1,117 @@
+"""How far each trigger has come, and the lease under which one worker moves it on.
+
+The store keeps a trigger as a chat of a bot whose name no flow can have. Its inbox holds at most
+one event, the step under way, so a step that a dead worker began is taken over with its time.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from contextlib import asynccontextmanager, contextmanager
+from time import monotonic
+
+import msgspec
+from msgspec import Struct
+
+from flowbot.core.events import Event, Wake
+from flowbot.core.messages import Failure
+from flowbot.core.records import Written
+from flowbot.runtime.documents import Outgoing, decode_event, encode
+from flowbot.runtime.leases import Leases
+from flowbot.runtime.outbox import Outbox
+from flowbot.store.backend import Backend
+from flowbot.store.chats import Commit, Lease
+
+_PAUSE_SECONDS = 0.02
+
+
+class Progress(Struct, omit_defaults=True):
+    salt: str = ""
+    """Secret, and new after a restart. Each session's nonce is made from it."""
+    last_tick: int | None = None
+    collection: str | None = None
+    """The one that the fields below are about."""
+    cursor: int = 0
+    working_since: int | None = None
+    """Set while a tick still has records to go through."""
+    record: Written | None = None
+    """The next one, kept here since its own session may overwrite it and then die or fail."""
+    failures: int = 0
+    refusals: dict[str, int] = {}
+    """By visit to a node, how often the store has refused its write."""
+
+    def point_at(self, record: Written | None) -> None:
+        if not (record and self.record and record.order == self.record.order):
+            self.failures, self.refusals = 0, {}
+        self.record = record
+
+    def pass_record(self) -> None:
+        assert self.record
+        self.cursor = self.record.order
+        self.point_at(None)
+
+
+_decode = msgspec.json.Decoder(Progress).decode
+
+
+class Claim(Struct):
+    """The right to take one step of a trigger."""
+
+    name: str
+    owner: str
+    lease: Lease
+    event: Event
+    progress: Progress
+
+
+class Ledger:
+    def __init__(
+        self, backend: Backend, identifier: str, now: Callable[[], int], nonce: Callable[[], str]
+    ) -> None:
+        self._chats = backend.chats(f"{identifier}\x1etriggers")
+        self._now = now
+        self._nonce = nonce
+        self._leases = Leases(self._chats, now)
+        self.outbox = Outbox(self._chats, now, "")
+
+    async def read(self, name: str) -> Progress:
+        stored, _ = await self._chats.load(name)
+        return _decode(stored) if stored else Progress()
+
+    @asynccontextmanager
+    async def claim(self, name: str) -> AsyncIterator[Claim | None]:
+        """None if another worker has it."""
+        with self._owner(name) as owner:
+            yield await self._try(name, owner, self._now())
+
+    @asynccontextmanager
+    async def wait_for(self, name: str) -> AsyncIterator[Claim]:
+        with self._owner(name) as owner:
+            while not (claim := await self._try(name, owner, self._leases.time_for(owner))):
+                await asyncio.sleep(_PAUSE_SECONDS)
+            yield claim
+
+    async def commit(self, claim: Claim, failures: Sequence[Failure] = ()) -> bool:
+        """Ends the claim. False, with nothing written, if it has passed to another worker."""
+        outbox = tuple(encode(Outgoing(claim.owner, failure)) for failure in failures)
+        commit = Commit(encode(claim.progress), b"", 1, b"", 0, in_history=False, outbox=outbox)
+        return await self._chats.commit(claim.name, claim.owner, self._now(), claim.lease, commit)
+
+    async def close(self) -> None:
+        await self._leases.close()
+
+    @contextmanager
+    def _owner(self, name: str) -> Iterator[str]:
+        owner = self._nonce()
+        self._leases.held[owner] = (name, self._now(), monotonic())
+        try:
+            yield owner
+        finally:
+            del self._leases.held[owner]
+
+    async def _try(self, name: str, owner: str, now: int) -> Claim | None:
+        event = encode(Event(Wake(), self._now(), owner))
+        lease = await self._chats.begin(name, owner, now, "step", event)
+        if not isinstance(lease, Lease):
+            return None
+        progress = _decode(lease.chat) if lease.chat else Progress()
+        return Claim(name, owner, lease, decode_event(lease.event), progress)
