@@ -7,7 +7,8 @@ from typing import Any, Self
 
 from flowbot.core import events
 from flowbot.core.errors import InputError
-from flowbot.core.messages import Choice, Incoming
+from flowbot.core.files import Upload
+from flowbot.core.messages import Choice, Incoming, Media
 from flowbot.engine.history import History
 from flowbot.flow.loading import load_flow
 from flowbot.nodes.catalog import Catalog
@@ -77,6 +78,20 @@ class AsyncBot:
         `chat` sets fields such as `title` and `phone` first.
         """
         return await self._ask(chat_id, events.Say(checked_message(text)), message_id, chat)
+
+    async def upload(
+        self,
+        chat_id: str,
+        content: bytes,
+        filename: str = "",
+        content_type: str = "application/octet-stream",
+        caption: str = "",
+    ) -> Media:
+        """Keeps a customer's file for this chat. Then `send` it as `Incoming.upload(media)`."""
+        if not isinstance(content, bytes | bytearray):
+            raise InputError(f"a file's content must be bytes, not {type(content).__name__}")
+        upload = Upload(bytes(content), checked_text(filename), checked_text(content_type))
+        return await self._open.upload(_chat(chat_id), upload, checked_text(caption))
 
     async def start(
         self,

@@ -76,6 +76,7 @@ class Bot:
             self._loop.close()
 
     send = _blocking(AsyncBot.send)
+    upload = _blocking(AsyncBot.upload)
     start = _blocking(AsyncBot.start)
     take = _blocking(AsyncBot.take)
     answer = _blocking(AsyncBot.answer)

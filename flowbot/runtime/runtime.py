@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 from flowbot.core.chat import Chat, Recent
 from flowbot.core.errors import InputError
 from flowbot.core.events import AnyAction, Entry, Event
+from flowbot.core.files import Upload, plain_filename
+from flowbot.core.messages import Media
 from flowbot.engine.views import chat_view, checked_fields, state_view
 from flowbot.engine.world import Harness, World
 from flowbot.flow.model import Flow
@@ -69,7 +71,9 @@ class Runtime:
         self._nonce = options.harness.nonce
         self._idle_ms = max(1, round(options.idle_days * DAY_MS))
         records = Records(backend.records, flow.collections)
-        self.services = Services(backend, self.chats, records, self.now, options.harness)
+        self.services = Services(
+            backend, flow.identifier, self.chats, records, self.now, options.harness
+        )
         world = World(flow, self._zone_of(flow), self.services, options.harness)
         self.turns = Turns(world, self.chats, self.now, self._idle_ms, options.on_turn)
         self._chats_swept_at = 0
@@ -173,9 +177,19 @@ class Runtime:
         if now - self._chats_swept_at >= SWEEP_CHATS_EVERY_MS:
             self._chats_swept_at = now
             await self.chats.sweep(now)
+            await self.services.files.sweep(now)
+
+    async def upload(self, chat_id: str, upload: Upload, caption: str = "") -> Media:
+        """Keeps a customer's file, and describes it for the message that brings it."""
+        file_id = await self.services.files.put(chat_id, upload, self.now())
+        kind = upload.content_type.partition("/")[0].lower()
+        media_type = kind if kind in ("image", "video", "audio") else "document"
+        filename = plain_filename(upload.filename)
+        return Media(media_type, file_id=file_id, filename=filename, caption=caption)
 
     async def erase(self, chat_id: str) -> None:
         await self.chats.erase(chat_id)
+        await self.services.files.erase(chat_id)
 
     async def close(self) -> None:
         if "triggers" in vars(self):

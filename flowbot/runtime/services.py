@@ -27,6 +27,7 @@ class Services:
     def __init__(
         self,
         backend: Backend,
+        bot: str,
         chats: ChatBackend,
         records: Records,
         now: Callable[[], int],
@@ -34,6 +35,7 @@ class Services:
     ) -> None:
         self.records = records
         self._backend = backend
+        self._bot = bot
         self._chats = chats
         self._now = now
         self._harness = harness
@@ -50,7 +52,7 @@ class Services:
     def files(self) -> "FileStore":
         from flowbot.store.files import Files
 
-        return Files(self._backend.files)
+        return Files(self._backend.files, self._bot)
 
     async def history(self, chat_id: str, turns: int) -> list[Entry]:
         return list(map(decode_entry, await self._chats.history(chat_id, turns)))

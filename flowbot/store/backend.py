@@ -1,9 +1,12 @@
 """What the rules need of a back end."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from flowbot.store.chats import ChatBackend
 from flowbot.store.records.backend import RecordBackend
+
+if TYPE_CHECKING:
+    from flowbot.store.files import FileBackend
 
 
 class Backend(Protocol):
@@ -11,6 +14,9 @@ class Backend(Protocol):
 
     @property
     def records(self) -> RecordBackend: ...
+
+    @property
+    def files(self) -> "FileBackend": ...
 
     def chats(self, bot: str) -> ChatBackend:
         """The chats of the flow with this identifier."""

@@ -3,6 +3,7 @@
 import asyncio
 
 from flowbot.store.redis.chats import RedisChats
+from flowbot.store.redis.files import RedisFiles
 from flowbot.store.redis.keys import namespace_prefix
 from flowbot.store.redis.link import Link
 from flowbot.store.redis.records import RedisRecords
@@ -13,6 +14,7 @@ class RedisBackend:
         self.link = link
         self._prefix = namespace_prefix(namespace)
         self.records = RedisRecords(link, self._prefix)
+        self.files = RedisFiles(link, self._prefix)
 
     def chats(self, bot: str) -> RedisChats:
         return RedisChats(self.link, self._prefix, bot)

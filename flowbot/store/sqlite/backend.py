@@ -1,12 +1,15 @@
 """One namespace of a SQLite database."""
 
 import sqlite3
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 from flowbot.store.sqlite.buffered_chats import BufferedChats
 from flowbot.store.sqlite.chats import SqliteChats
 from flowbot.store.sqlite.database import Database
 from flowbot.store.sqlite.records import SqliteRecords
+
+if TYPE_CHECKING:
+    from flowbot.store.sqlite.files import SqliteFiles
 
 
 class SqliteBackend:
@@ -14,6 +17,12 @@ class SqliteBackend:
         self.database = database
         self.namespace = namespace
         self.records = SqliteRecords(database, namespace)
+
+    @property
+    def files(self) -> "SqliteFiles":
+        from flowbot.store.sqlite.files import SqliteFiles
+
+        return SqliteFiles(self.database, self.namespace)
 
     def chats(self, bot: str) -> SqliteChats:
         if self.database.path:
@@ -30,3 +39,4 @@ class SqliteBackend:
     def _drop(self, cursor: sqlite3.Cursor) -> None:
         SqliteChats.drop(cursor, self.namespace)
         self.records.drop(cursor)
+        self.files.drop(cursor)
