@@ -3,6 +3,7 @@
 import asyncio
 import math
 from collections import deque
+from functools import partial
 from typing import Any
 
 import hiredis
@@ -26,6 +27,9 @@ class Pipeline:
         self.connection = connection
         self.closed = False
         self._error: Exception = exceptions.ConnectionError("the connection was closed")
+        self._read_reply = partial(
+            connection.read_response, disable_decoding=True, timeout=math.inf
+        )
         self._loop = asyncio.get_running_loop()
         self._unsent: list[bytes] = []
         self._waiting: deque[asyncio.Future[Any]] = deque()
@@ -45,8 +49,8 @@ class Pipeline:
         # A lone caller reads its own reply, which spares it two switches between tasks.
         self._is_reading = True
         try:
-            await self.connection.send_packed_command([packed], False)
-            return await self.connection.read_response(True, math.inf)
+            await self.connection.send_packed_command([packed], check_health=False)
+            return await self._read_reply()
         except exceptions.ResponseError:
             raise
         except BaseException as error:
@@ -71,19 +75,19 @@ class Pipeline:
         batch = b"".join(self._unsent)
         self._unsent.clear()
         try:
-            await self.connection.send_packed_command([batch], False)
+            await self.connection.send_packed_command([batch], check_health=False)
         except BaseException as error:
             self._fail(error)
             if not isinstance(error, Exception):
                 raise
 
     async def _read(self) -> None:
-        waiting, unsent, read = self._waiting, self._unsent, self.connection.read_response
+        waiting, unsent = self._waiting, self._unsent
         while waiting:
             if len(unsent) == len(waiting):
                 await self._flush()
             try:
-                result = await read(True, math.inf)
+                result = await self._read_reply()
             except exceptions.ResponseError as error:
                 result = error
             except Exception as error:

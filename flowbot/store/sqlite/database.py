@@ -55,6 +55,10 @@ class Database:
         except sqlite3.Error:
             return await self._patiently(lambda: self._cursor.execute(sql, values).fetchall())
 
+    async def change(self, sql: str, values: Sequence[Any]) -> bool:
+        """Like `query`, and tells whether any row changed."""
+        return await self._patiently(lambda: self._cursor.execute(sql, values).rowcount > 0)
+
     async def read(self, work: Callable[[sqlite3.Cursor], T]) -> T:
         """Runs `work` on one snapshot."""
         return await self._patiently(lambda: self._transact("BEGIN", work))
