@@ -1,13 +1,16 @@
 """What `flowbot test` does and prints."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import tzinfo
 from time import perf_counter
 
 import click
 
+from flowbot.core.errors import FlowbotError, InputError
 from flowbot.core.terminal import printable
+from flowbot.flow.diagnostics import FlowError
 from flowbot.nodes.catalog import Catalog
 from flowbot.replay.coverage import Coverage
 from flowbot.replay.finding import find_files
@@ -39,7 +42,7 @@ class TestRun:
         files = find_files(self.paths)
         results, coverages = asyncio.run(self._replay(files))
         if not results:
-            click.echo(printable(f"Error: {self._why_none(files)}"), err=True)
+            _complain(self._why_none(files))
             return 2
         is_covered = not (self.coverage or self.fail_under is not None) or self._cover(coverages)
         click.echo(_summary(results, perf_counter() - began))
@@ -49,10 +52,24 @@ class TestRun:
             replace_file(self.junit, junit_xml(results))
         return 0 if is_covered and not any(result.failure for result in results) else 1
 
+    def watch(self) -> int:
+        from flowbot.replay.watching import changes
+
+        with suppress(KeyboardInterrupt):
+            for _ in changes(self.paths, self.plugins):
+                try:
+                    self.once()
+                except FlowbotError as error:
+                    _complain(str(error))
+                click.echo("Watching for changes. Ctrl-C stops.\n")
+        return 0
+
     async def _replay(self, files: list[str]) -> tuple[list[Result], list[Coverage]]:
         results = []
         async with throwaway(self.store) as backend:
             suite = Suite(Runner(backend, self.zone), Catalog(self.plugins), self.words)
+            if self.update:
+                await _update(suite, files)
             async for result in suite.run(files):
                 results.append(result)
                 self._show(result)
@@ -86,6 +103,24 @@ class TestRun:
         if self.words:
             return f"no conversation has `{'` or `'.join(self.words)}` in its name"
         return f"no conversations in {', '.join(files)}"
+
+
+async def _update(suite: Suite, files: list[str]) -> None:
+    from flowbot.replay.updating import update
+
+    for file in files:
+        try:
+            script = suite.load(file)
+            if await update(suite.runner, script, suite.chosen(script)):
+                click.echo(printable(f"Updated {file}"))
+        except FlowError:
+            pass  # the replay that follows reports it
+        except InputError as error:
+            _complain(str(error))
+
+
+def _complain(message: str) -> None:
+    click.echo(printable(f"Error: {message}"), err=True)
 
 
 def coverage_lines(coverage: Coverage) -> list[str]:

@@ -5,6 +5,8 @@ from typing import Protocol
 
 from flowbot.core.errors import InputError
 from flowbot.language.dates.instants import from_millis, to_millis
+from flowbot.language.dates.iso import to_datetime
+from flowbot.language.errors import EvaluationError, SourceError
 
 DEFAULT_NOW = to_millis(datetime(2026, 1, 5, 10, tzinfo=UTC))
 _LATEST = to_millis(datetime(9000, 1, 1, tzinfo=UTC))
@@ -14,6 +16,13 @@ def checked_time(at: int) -> int:
     if not 0 <= at < _LATEST:
         raise InputError("the clock can only show the years 1970 to 8999")
     return at
+
+
+def parse_instant(text: str) -> int:
+    try:
+        return checked_time(to_millis(to_datetime(text, UTC, DEFAULT_NOW)))
+    except (EvaluationError, InputError) as error:
+        raise SourceError(str(error)) from None
 
 
 class MovableClock(Protocol):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import UTC
 from pathlib import Path as FilePath
 from typing import Annotated, Any
 
@@ -15,22 +14,14 @@ from flowbot.flow.model import Flow
 from flowbot.flow.params import ParamsCompiler, Uses
 from flowbot.flow.source import parse_source, read_source
 from flowbot.flow.validation import name_of
-from flowbot.language.dates import to_datetime, to_millis
-from flowbot.language.errors import EvaluationError, SourceError, did_you_mean
+from flowbot.language.errors import did_you_mean
 from flowbot.language.values import kind_of
 from flowbot.nodes.declaration import Params
 from flowbot.nodes.types import Compiled
-from flowbot.replay.clock import DEFAULT_NOW, checked_time
+from flowbot.replay.clock import DEFAULT_NOW, parse_instant
 from flowbot.replay.mocks import why_unfit
 from flowbot.replay.steps import Step
 from flowbot.replay.yaml_text import inline
-
-
-def parse_instant(text: str) -> int:
-    try:
-        return checked_time(to_millis(to_datetime(text, UTC, DEFAULT_NOW)))
-    except (EvaluationError, InputError) as error:
-        raise SourceError(str(error)) from None
 
 
 class ConversationFile(Params):

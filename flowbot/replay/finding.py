@@ -8,6 +8,11 @@ SUFFIXES = (".chat.yaml", ".chat.yml")
 _OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__")
 
 
+def is_conversation_file(name: str) -> bool:
+    # Editors and macOS leave hidden twins, such as `.#a.chat.yaml` and `._a.chat.yaml`.
+    return name.lower().endswith(SUFFIXES) and not name.startswith(".")
+
+
 def find_files(paths: Iterable[str]) -> list[str]:
     """Each once. A file that is named outright counts whatever its suffix."""
     found: dict[Path, Path] = {}
@@ -27,6 +32,4 @@ def is_chosen(file: str, name: str, words: Iterable[str]) -> bool:
 def _within(folder: Path) -> Iterator[Path]:
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _OTHERS_FOLDERS)
-        # Editors and macOS leave hidden twins, such as `.#a.chat.yaml` and `._a.chat.yaml`.
-        names = (name for name in files if name.lower().endswith(SUFFIXES) and name[0] != ".")
-        yield from (Path(parent, name) for name in sorted(names))
+        yield from (Path(parent, name) for name in sorted(filter(is_conversation_file, files)))

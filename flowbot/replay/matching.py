@@ -85,7 +85,7 @@ def differences(bot: BotStep, message: Message, to: str, chat_id: str) -> list[D
         found.append(Difference("choices", bot.choices, titles))
     if bot.media:
         fields = bot.media.model_dump(by_alias=True, exclude_none=True)
-        found += _in_keys("media", fields, message.media and _fields_of(message.media))
+        found += _in_keys("media", fields, _fields_of(message.media) if message.media else None)
     if bot.form is not None:
         found += _in_keys("form", bot.form, message.form)
     if bot.template is not None:

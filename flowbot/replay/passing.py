@@ -58,4 +58,5 @@ async def _in_order(stage: Stage, firing: Awaitable[None]) -> None:
     earlier = len(stage.unclaimed)
     await firing
     fresh = [stage.unclaimed.pop() for _ in range(len(stage.unclaimed) - earlier)]
-    stage.unclaimed.extend(sorted(fresh[::-1], key=lambda sent: sent.chat_id))
+    fresh.reverse()
+    stage.unclaimed.extend(sorted(fresh, key=lambda sent: sent.chat_id))

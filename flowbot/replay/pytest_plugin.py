@@ -1,0 +1,53 @@
+"""Lets pytest collect `*.chat.yaml`, and gives tests in Python the `flowbot_chat` fixture.
+
+Pytest imports this in every project where flowbot is installed, so the rest waits until needed.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from flowbot.replay.finding import is_conversation_file
+
+if TYPE_CHECKING:
+    from flowbot.replay.chat import Chat
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("flowbot")
+    group.addoption(
+        "--flowbot-store",
+        default="memory://",
+        metavar="URL",
+        help="Replay on this store, in throwaway namespaces.",
+    )
+    parser.addini("flowbot_plugins", "Modules or .py files that declare funcs.", type="args")
+    parser.addini("flowbot_timezone", "An IANA name, in place of the flows' `timezone`.")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not is_conversation_file(file_path.name):
+        return None
+    from flowbot.replay.pytest_items import ConversationCollector
+
+    return ConversationCollector.from_parent(parent, path=file_path)
+
+
+@pytest.fixture
+def flowbot_chat(pytestconfig: pytest.Config) -> Iterator[Callable[..., "Chat"]]:
+    """Opens a flow on an empty store: `flowbot_chat(path, now=, env=, timezone=, plugins=)`.
+
+    The path is from pytest's root directory. The clock stands still, and outside calls need mocks.
+    """
+    from flowbot.replay.chat import Chat
+    from flowbot.replay.pytest_items import settings_of
+
+    def open_chat(flow: str | Path, **options: Any) -> Chat:
+        chat = Chat(pytestconfig.rootpath / flow, **settings_of(pytestconfig) | options)
+        return stack.enter_context(chat)
+
+    with ExitStack() as stack:
+        yield open_chat
