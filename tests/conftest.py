@@ -1,11 +1,15 @@
-"""Stores for every test."""
+"""Stores, a clock and bots for every test."""
 
+import textwrap
 import uuid
+from contextlib import ExitStack
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from flowbot import Bot
 from flowbot.store.urls import open_backend
+from tests.support.clock import Clock
 
 # `pytest --hypothesis-profile thorough` searches further, from a new seed each time.
 settings.register_profile("thorough", max_examples=1000, deadline=None)
@@ -69,3 +73,29 @@ async def backend(store_address, namespace):
     yield opened
     await opened.drop()
     await opened.close()
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def flow_file(tmp_path):
+    """Saves a flow's text, in place of the one before, and gives its path."""
+
+    def save(text):
+        path = tmp_path / "flow.yaml"
+        path.write_text(textwrap.dedent(text), "utf-8")
+        return path
+
+    return save
+
+
+@pytest.fixture
+def bot_of(flow_file, clock):
+    """Opens a `Bot` on a flow's text, in memory and on the test's clock."""
+    with ExitStack() as stack:
+        yield lambda text, **options: stack.enter_context(
+            Bot(flow_file(text), **{"store": "memory://", "clock": clock, **options})
+        )

@@ -1,0 +1,48 @@
+import pytest
+
+from flowbot.engine.privacy import HIDDEN
+from tests.support.replies import texts
+
+CARD = "4111 1111"
+FLOW = """
+    start: {type: prompt, prompt_type: text, messages: [Name?], on_complete: hide}
+    hide:
+      {type: func, func_type: chat, func_id: sensitiveSession, params: {action: start},
+       on_complete: card}
+    card: {type: prompt, prompt_type: text, messages: [Card?], on_complete: keep}
+    keep:
+      type: func
+      func_type: system
+      func_id: storeValue
+      params: {key: kept, value: {card: "no. %state:node.card.text%", paid: true}}
+      on_complete: NEXT
+    show:
+      {type: func, func_type: chat, func_id: sensitiveSession, params: {action: stop},
+       on_complete: echo}
+    echo: {type: notify, messages: ["Got %state:node.card.text%"], on_complete: resolved}
+    fail:
+      {type: func, func_type: dataStorage, func_id: list,
+       params: {collection: c, limit: "%state:node.card.text%"}, on_complete: resolved}
+"""
+
+
+@pytest.mark.parametrize("then", ["show", "echo", "fail"])
+def test_a_sensitive_answer_is_used_but_kept_nowhere(bot_of, sqlite_url, tmp_path, then):
+    with bot_of(FLOW.replace("NEXT", then), store=sqlite_url) as bot:
+        bot.send("a", "hi")
+        bot.send("a", "Dana")
+        reply = bot.send("a", CARD, message_id="m")
+        assert texts(reply) == ([] if then == "fail" else [f"Got {CARD}"])
+        state = bot.inspect("a")["state"]
+        assert CARD not in repr([reply.errors, reply.log, bot.inspect("a"), bot.history("a")])
+    assert state["node"]["start"] == {"text": "Dana"}
+    assert state["store"] == {"kept": {"card": f"no. {HIDDEN}", "paid": True}}
+    assert CARD.encode() not in (tmp_path / "store.db").read_bytes()
+
+
+def test_sensitivity_ends_with_its_ttl(bot_of, clock):
+    bot = bot_of(FLOW.replace("NEXT", "echo"))
+    bot.start("a", "hide")
+    clock.move(minutes=60)
+    bot.send("a", "later")
+    assert [m["text"] for m in bot.history("a")] == [HIDDEN, "later", "Got later"]

@@ -1,0 +1,177 @@
+"""The turn protocol, as callers see it."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from types import ModuleType
+
+import pytest
+
+from flowbot import AsyncBot, Done, Func, StoreError
+from flowbot.runtime import leases
+from tests.support.redis_server import RedisServer
+from tests.support.replies import texts
+
+COUNTER = """
+    collections: {counts: {}}
+    nodes:
+      start:
+        type: func
+        func_type: dataStorage
+        func_id: increment
+        params: {collection: counts, field: n}
+        on_complete: gate
+      gate: {type: func, func_type: crm, func_id: gate, on_complete: say}
+      say:
+        type: notify
+        messages: ["%chat:lastMessage.text% is %state:node.start.data.n%"]
+        on_complete: resolved
+"""
+SHARED = ["sqlite_url", "fake_redis", "redis_url"]
+
+
+class Gate:
+    """A func at which turns can be held."""
+
+    def __init__(self):
+        self.is_open, self.reached = asyncio.Event(), asyncio.Event()
+        self.is_open.set()
+        gate, self.module = self, ModuleType("gate")
+
+        class Pass(Func, name="crm/gate"):
+            async def run(self, step):
+                gate.reached.set()
+                await gate.is_open.wait()
+                return Done()
+
+        self.module.Pass = Pass
+
+    async def hold(self, work):
+        self.is_open.clear()
+        self.reached.clear()
+        task = asyncio.create_task(work)
+        await self.reached.wait()
+        return task
+
+    async def kill(self, work):
+        (await self.hold(work)).cancel()
+        await asyncio.sleep(0)
+        self.is_open.set()
+
+
+@pytest.fixture
+async def gate():
+    return Gate()
+
+
+@pytest.fixture
+async def worker(flow_file, namespace, clock, gate):
+    async with AsyncExitStack() as stack:
+        options = {"namespace": namespace, "clock": clock, "plugins": [gate.module]}
+        yield lambda store: stack.enter_async_context(
+            AsyncBot(flow_file(COUNTER), store=store, **options)
+        )
+
+
+async def test_a_repeated_id_gives_the_first_reply_for_seven_days(worker, store_address, clock):
+    bot = await worker(store_address)
+    first = await bot.send("a", "x", message_id="m")
+    clock.move(days=7, seconds=-1)
+    again = await bot.send("a", "other", message_id="m")
+    assert (first.repeated, again.repeated, again.messages) == (False, True, first.messages)
+    clock.move(seconds=1)
+    assert texts(await bot.send("a", "y", message_id="m")) == ["y is 2"]
+
+
+async def test_concurrent_messages_run_in_order(worker, store_address):
+    bot = await worker(store_address)
+    replies = await asyncio.gather(*(bot.send("a", str(n)) for n in range(1, 31)))
+    assert texts(replies) == [f"{n} is {n}" for n in range(1, 31)]
+
+
+@pytest.mark.parametrize("store_address", SHARED, indirect=True)
+async def test_workers_take_turns_and_run_a_racing_repeat_once(worker, store_address, gate):
+    bots = [await worker(store_address) for _ in range(3)]
+    first = await gate.hold(bots[0].send("a", "x", message_id="m"))
+    others = asyncio.gather(bots[1].send("a", "x", message_id="m"), bots[2].send("a", "y"))
+    await asyncio.sleep(0.02)
+    gate.is_open.set()
+    replies = [await first, *await others]
+    assert texts(replies) == ["x is 1", "x is 1", "y is 2"]
+    assert [reply.repeated for reply in replies] == [False, True, False]
+
+
+async def test_a_dead_workers_turn_runs_again_and_counts_once(worker, store_address, gate, clock):
+    bot = await worker(store_address)
+    await gate.kill(bot.send("a", "x"))
+    assert await bot.tick() == []
+    clock.move(seconds=11)
+    assert texts(await bot.tick()) == ["x is 1"]
+    assert await bot.tick() == []
+
+
+async def test_a_later_message_runs_after_a_dead_workers(worker, store_address, gate, clock):
+    bot = await worker(store_address)
+    await gate.kill(bot.send("a", "x"))
+    clock.move(seconds=11)
+    assert texts(await bot.send("a", "y")) == ["y is 2"]
+    assert texts(await bot.tick()) == ["x is 1"]
+
+
+async def test_a_message_sent_again_after_a_crash_is_answered_once(
+    worker, store_address, gate, clock
+):
+    bot = await worker(store_address)
+    await gate.kill(bot.send("a", "x", message_id="m"))
+    clock.move(seconds=11)
+    assert texts(await bot.send("a", "x", message_id="m")) == ["x is 1"]
+    assert await bot.tick() == []
+
+
+async def test_an_event_that_outlives_three_workers_is_handed_off(
+    worker, store_address, gate, clock
+):
+    bot = await worker(store_address)
+    for _ in range(3):
+        await gate.kill(bot.send("a", "x", message_id="m"))
+        clock.move(seconds=11)
+    [reply] = await bot.tick()
+    assert "3 workers" in reply.errors[0].reason
+    assert (await bot.inspect("a"))["chat"]["status"] == 1
+
+
+async def test_a_slow_turn_keeps_its_lease(worker, sqlite_url, gate, clock, monkeypatch):
+    monkeypatch.setattr(leases, "RENEW_SECONDS", 0.005)
+    slow, other = await worker(sqlite_url), await worker(sqlite_url)
+    turn = await gate.hold(slow.send("a", "x"))
+    clock.move(seconds=11)
+    await asyncio.sleep(0.05)
+    assert await other.tick() == []
+    gate.is_open.set()
+    assert texts(await turn) == ["x is 1"]
+
+
+async def test_a_turn_that_cannot_commit_sends_nothing_and_loses_nothing(
+    worker, gate, clock, tmp_path
+):
+    with RedisServer(tmp_path, "--appendonly", "yes", "--appendfsync", "always") as server:
+        bot = await worker(server.url)
+        turn = await gate.hold(bot.send("a", "x"))
+        server.kill()
+        gate.is_open.set()
+        with pytest.raises(StoreError):
+            await turn
+        server.start()
+        clock.move(seconds=11)
+        assert texts(await bot.tick()) == ["x is 1"]
+
+
+async def test_a_turn_takes_two_round_trips_and_one_for_each_storage_node(tmp_path):
+    with RedisServer(tmp_path) as server, server.client() as client:
+        async with AsyncBot("flows/returning_customer.yaml", store=server.url) as bot:
+            trips = []
+            for chat_id in ("warm", "counted"):
+                for text in ("hi", "Dana", "Orders"):
+                    before = client.info("stats")["total_reads_processed"]
+                    await bot.send(chat_id, text, message_id=text)
+                    trips.append(client.info("stats")["total_reads_processed"] - before - 1)
+    assert trips[3:] == [3, 3, 2]

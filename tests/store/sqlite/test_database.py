@@ -1,0 +1,44 @@
+import asyncio
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from flowbot.core.errors import StoreError
+from flowbot.store.urls import open_backend
+
+
+def execute(url, sql):
+    with closing(sqlite3.connect(url.removeprefix("sqlite:///"), isolation_level=None)) as other:
+        return other.execute(sql).fetchall()
+
+
+async def test_a_newer_format_is_refused(sqlite_url):
+    await (await open_backend(sqlite_url, "default")).close()
+    execute(sqlite_url, "PRAGMA user_version = 2")
+    with pytest.raises(StoreError, match=r"format 2.*upgrade flowbot"):
+        await open_backend(sqlite_url, "default")
+
+
+async def test_another_programs_database_is_left_alone(sqlite_url):
+    execute(sqlite_url, "CREATE TABLE theirs (x)")
+    with pytest.raises(StoreError, match="another program's"):
+        await open_backend(sqlite_url, "default")
+    assert execute(sqlite_url, "SELECT name FROM sqlite_master") == [("theirs",)]
+
+
+async def test_a_file_that_is_no_database_is_named(sqlite_url, tmp_path):
+    (tmp_path / "store.db").write_text("nodes: {}\n" * 100)
+    with pytest.raises(StoreError, match=r"store\.db: file is not a database"):
+        await open_backend(sqlite_url, "default")
+
+
+async def test_another_processs_lock_does_not_block_the_loop(sqlite_url, tmp_path):
+    backend = await open_backend(sqlite_url, "default")
+    with closing(sqlite3.connect(tmp_path / "store.db", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        turn = asyncio.create_task(backend.chats("shop").begin("a", "w", 0, "1", b"hi"))
+        await asyncio.sleep(0.02)
+        assert not turn.done()
+    assert (await turn).event == b"hi"
+    await backend.close()
