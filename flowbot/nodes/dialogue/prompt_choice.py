@@ -14,7 +14,7 @@ from flowbot.language.values import to_text
 from flowbot.nodes.declaration import Declaration, Params, Problem, Written
 from flowbot.nodes.step import Step
 from flowbot.nodes.texts import built_in_text
-from flowbot.nodes.types import Integer, Many, Object, Route, Text
+from flowbot.nodes.types import Integer, Many, Object, Respelt, Route, Text
 
 MAX_CHOICES = 10_000
 _ROUTING = ("on_select", "agent", "department")
@@ -28,12 +28,15 @@ class Entry(Params):
     on_select: Route | None = None
     """Where it leads. Default: the node's `on_complete`."""
     id: Any = None
-    """Joins the result, as do `crm_id` and `data`."""
+    """Joins the result, as the choice's name in the flow."""
     crm_id: Any = None
+    """Joins the result, as the choice's name in the CRM."""
     data: Any = None
+    """Joins the result: anything else that later nodes need."""
     agent: Text = ""
-    """Assigns the chat when this is picked, as does `department`."""
+    """Assigns the chat to this agent when the choice is picked."""
     department: Text = ""
+    """Assigns the chat to this department when the choice is picked."""
     rows: list[Object] | None = Field(None, alias="list")
     """In place of all these: a list of objects with a `title`, each of which becomes a choice."""
 
@@ -76,7 +79,7 @@ class ChoicePrompt(
 
     messages: Many[Text]
     """The lines of the question."""
-    choices: Annotated[list[Entry], Field(min_length=1)]
+    choices: Annotated[list[Entry], Field(min_length=1), Respelt(str)]
     """The choices, or one template that gives a list of them."""
     interactive: Literal["buttons", "list"] | None = None
     """How a channel should show them, where they fit."""
@@ -144,8 +147,8 @@ def find_pick(choices: Sequence[Choice], message: Incoming) -> int | None:
     titles = [choice.title for choice in choices]
     if message.text in titles:
         return titles.index(message.text)
-    answer = _folded(message.text)
-    if answer in (titles := list(map(_folded, titles))):
+    answer = folded(message.text)
+    if answer in (titles := list(map(folded, titles))):
         return titles.index(answer)
     number = answer.removesuffix(".")
     if number.isdecimal() and len(number) < 6 and 1 <= int(number) <= len(choices):
@@ -153,7 +156,7 @@ def find_pick(choices: Sequence[Choice], message: Incoming) -> int | None:
     return None
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).translate(_UNSEEN)
     return text.strip().casefold()

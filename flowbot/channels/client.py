@@ -1,0 +1,102 @@
+"""Calls a service's HTTP API, at its pace, and keeps its token out of every error."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping
+from typing import NamedTuple
+
+import aiohttp
+import msgspec
+
+from flowbot.channels.channel import Download, RefusalError, RetryError
+from flowbot.channels.text import one_line, shorten
+from flowbot.core.files import MAX_UPLOAD_BYTES
+
+TIMEOUT_SECONDS = 60
+MAX_CAUSE_LENGTH = 500
+DOWNLOAD_PATIENCE_SECONDS = 600
+"""A message waits this long for its file, and then goes on without it."""
+
+
+class TokenError(RetryError):
+    """The service does not accept the token. Messages wait until it has been replaced."""
+
+
+class Response(NamedTuple):
+    status: int
+    body: bytes
+
+
+class Client:
+    def __init__(
+        self, service: str, token: str, rate: int, headers: Mapping[str, str] | None = None
+    ) -> None:
+        self._service = service
+        self._token = token
+        self._headers = headers
+        self._gap = 1 / rate
+        self._free_at = 0.0
+        self._session: aiohttp.ClientSession | None = None
+
+    async def pace(self) -> None:
+        """Waits for the next turn to send a message."""
+        now = time.monotonic()
+        turn = max(now, self._free_at)
+        self._free_at = turn + self._gap
+        await asyncio.sleep(turn - now)
+
+    async def request(self, url: str, data: object = None) -> Response:
+        """Posts the data as JSON, or without any, gets the URL."""
+        if self._session is None:
+            timeout = aiohttp.ClientTimeout(TIMEOUT_SECONDS)
+            self._session = aiohttp.ClientSession(headers=self._headers, timeout=timeout)
+        if data is None:
+            sending = self._session.get(url)
+        else:
+            body = aiohttp.BytesPayload(msgspec.json.encode(data), content_type="application/json")
+            sending = self._session.post(url, data=body, allow_redirects=False)
+        try:
+            async with sending as response:
+                return Response(response.status, await _read(response))
+        except (aiohttp.ClientError, TimeoutError) as error:
+            problem = self.cause(f"is out of reach: {type(error).__name__} {error}")
+        # Raised out here, since the library's error holds the URL, and would travel with ours.
+        raise RetryError(problem)
+
+    async def download(self, url: str) -> bytes:
+        status, content = await self.request(url)
+        if status != 200:
+            raise RetryError(self.cause(f"answered {status} for a file"))
+        return content
+
+    def cause(self, words: str) -> str:
+        """Fit for a log. A service may quote the token that it was sent."""
+        masked = one_line(words.replace(self._token, "***"))
+        return shorten(f"{self._service} {masked}", MAX_CAUSE_LENGTH)
+
+    async def close(self) -> None:
+        if self._session:
+            await self._session.close()
+
+
+async def download_patiently(download: Callable[[], Awaitable[Download]], sent_at: int) -> Download:
+    """Gives up on a file that keeps failing, since the service would in the end drop its message.
+
+    `sent_at` is the message's time, in epoch seconds.
+    """
+    try:
+        return await download()
+    except RetryError as error:
+        if isinstance(error, TokenError) or time.time() - sent_at < DOWNLOAD_PATIENCE_SECONDS:
+            raise
+        raise RefusalError(str(error)) from None
+
+
+async def _read(response: aiohttp.ClientResponse) -> bytes:
+    chunks, size = [], 0
+    async for chunk in response.content.iter_any():
+        chunks.append(chunk)
+        size += len(chunk)
+        if max(size, response.content_length or 0) > MAX_UPLOAD_BYTES:
+            raise RefusalError(f"the file is over the limit of {MAX_UPLOAD_BYTES // 2**20} MiB")
+    return b"".join(chunks)

@@ -1,0 +1,35 @@
+"""Sends a message as the requests that a service needs for it."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TypeVar
+
+from flowbot.channels.channel import Delivery, RefusalError
+from flowbot.channels.menus import written_out
+from flowbot.core.messages import Message
+
+Part = TypeVar("Part")
+
+
+class ContentError(RefusalError):
+    """The service objects to what a request holds, and might take the same as plain text."""
+
+
+async def send_in_parts(
+    delivery: Delivery,
+    parts_of: Callable[[Message], Sequence[Part]],
+    send: Callable[[Part], Awaitable[object]],
+) -> None:
+    """Buttons or a file that the service refuses are sent as text, and still reported."""
+    message = delivery.message
+    parts = parts_of(message)
+    try:
+        for part in parts[delivery.parts_sent :]:
+            await send(part)
+            delivery.parts_sent += 1
+    except ContentError as refusal:
+        plain = Message(written_out(message))
+        if message.form or message.template or parts_of(plain) == parts:
+            raise
+        delivery.message, delivery.parts_sent = plain, 0
+        await send_in_parts(delivery, parts_of, send)
+        raise RefusalError(f"{refusal}; the message went as plain text instead") from None

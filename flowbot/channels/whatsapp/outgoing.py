@@ -1,0 +1,142 @@
+"""Turns a message into requests that keep within WhatsApp's limits."""
+
+import mimetypes
+from typing import Any
+
+from flowbot.channels import menus
+from flowbot.channels.text import is_blank, length, one_line, shorten, split, split_off_end
+from flowbot.core.messages import Media, Message
+
+MAX_TEXT = 4096
+MAX_BODY = 1024
+"""Of a caption, or the text above buttons."""
+MAX_HEADER = 60
+"""Also of a footer."""
+MAX_BUTTONS = 3
+MAX_BUTTON_TITLE = 20
+MAX_ROWS = 10
+MAX_ROW_TITLE = 24
+MAX_ROW_DESCRIPTION = 72
+DEFAULT_LIST_TITLE = "Choose"
+
+_PLAYABLE = {
+    "image": {"jpeg", "png"},
+    "video": {"mp4", "3gpp"},
+    "audio": {"aac", "amr", "mpeg", "mp4", "ogg", "3gpp"},
+}
+
+Json = dict[str, Any]
+
+
+def parts_of(message: Message) -> list[Json]:
+    if message.template is not None:
+        return [_template(message.template)] if message.template else []
+    if message.form:
+        return _interactive(message.text, _form(message.form))
+    if message.media and _is_playable(message.media):
+        return _file(message.media, message.text)
+    if message.choices and message.interactive and (menu := _buttons(message) or _list(message)):
+        return _interactive(message.text, menu)
+    return _texts(split(menus.written_out(message), MAX_TEXT))
+
+
+def _typed(kind: str, content: object) -> Json:
+    return {"type": kind, kind: content}
+
+
+def _texts(pieces: list[str]) -> list[Json]:
+    return [_typed("text", {"body": piece}) for piece in pieces]
+
+
+def _interactive(text: str, content: Json) -> list[Json]:
+    earlier, body = split_off_end(text, MAX_TEXT, MAX_BODY)
+    whole = content | {"body": {"text": body or menus.WORDLESS_QUESTION}}
+    return [*_texts(earlier), _typed("interactive", whole)]
+
+
+def _buttons(message: Message) -> Json | None:
+    titles = menus.titles_of(message.choices)
+    fits = menus.fits(titles, MAX_BUTTONS, MAX_BUTTON_TITLE) and menus.are_distinct(titles)
+    if message.interactive != "buttons" or not fits:
+        return None
+    buttons = [
+        _typed("reply", {"id": choice.payload, "title": title})
+        for choice, title in zip(message.choices, titles, strict=True)
+    ]
+    return {"type": "button", "action": {"buttons": buttons}}
+
+
+def _list(message: Message) -> Json | None:
+    titles = menus.titles_of(message.choices)
+    if not menus.fits(titles, MAX_ROWS, MAX_ROW_DESCRIPTION):
+        return None
+    labels = [shorten(title, MAX_ROW_TITLE) for title in titles]
+    if not menus.are_distinct(labels):
+        labels = [shorten(line, MAX_ROW_TITLE) for line in menus.numbered(message.choices)]
+    rows = [
+        {"id": choice.payload, "title": label} | ({} if label == title else {"description": title})
+        for choice, title, label in zip(message.choices, titles, labels, strict=True)
+    ]
+    opener = DEFAULT_LIST_TITLE if is_blank(message.list_title) else message.list_title
+    action = {"button": _label(opener, MAX_BUTTON_TITLE), "sections": [{"rows": rows}]}
+    return {"type": "list", "action": action}
+
+
+def _label(text: str, limit: int) -> str:
+    return shorten(one_line(text), limit)
+
+
+def _is_playable(media: Media) -> bool:
+    """False for a GIF, say, which WhatsApp would accept, and then fail to deliver."""
+    guessed = mimetypes.guess_type(media.url.partition("?")[0])[0] or ""
+    family, _, encoding = guessed.partition("/")
+    return family != media.media_type or encoding in _PLAYABLE[family]
+
+
+def _link(kind: str, url: str, filename: str | None) -> Json:
+    return {"link": url} | ({"filename": filename} if filename and kind == "document" else {})
+
+
+def _file(media: Media, caption: str) -> list[Json]:
+    kind = media.media_type
+    link = _link(kind, media.url, media.filename)
+    if kind == "audio" or is_blank(caption) or length(caption) > MAX_BODY:
+        return [_typed(kind, link), *_texts(split(caption, MAX_TEXT))]
+    return [_typed(kind, link | {"caption": caption})]
+
+
+def _template(template: Json) -> Json:
+    content = {"name": template["name"], "language": {"code": template["language"]}}
+    # A value may not be empty, nor hold a line break, a tab or a run of spaces.
+    if values := [_typed("text", one_line(value) or "-") for value in template["params"] or ()]:
+        content["components"] = [{"type": "body", "parameters": values}]
+    return _typed("template", content)
+
+
+def _form(form: Json) -> Json:
+    parameters = {
+        "flow_message_version": "3",
+        "flow_id": form["id"],
+        "flow_token": form["token"],
+        "flow_cta": _label(form["cta"], MAX_BUTTON_TITLE),
+        "flow_action": form.get("action") or "navigate",
+        "mode": form.get("mode") or "published",
+    }
+    opening = {name: value for name, value in (form.get("payload") or {}).items() if value}
+    if opening and parameters["flow_action"] == "navigate":
+        parameters["flow_action_payload"] = opening
+    content: Json = {"type": "flow", "action": {"name": "flow", "parameters": parameters}}
+    if header := _header(form.get("header")):
+        content["header"] = header
+    if footer := _label(form.get("footer") or "", MAX_HEADER):
+        content["footer"] = {"text": footer}
+    return content
+
+
+def _header(header: Json | None) -> Json | None:
+    if header is None:
+        return None
+    if (kind := header["type"]) != "text":
+        return _typed(kind, _link(kind, header["url"], header.get("filename")))
+    text = _label(header.get("text") or "", MAX_HEADER)
+    return _typed("text", text) if text else None
