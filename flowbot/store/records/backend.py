@@ -52,6 +52,9 @@ Decide = Callable[[dict[str, Row]], Change]
 
 
 class RecordBackend(Protocol):
+    batch_entries: int
+    """How many index entries a batch should make, when there are very many rows to write."""
+
     async def get(self, collection: str, key: str, now: int) -> Row | None: ...
 
     async def get_many(self, collection: str, keys: Sequence[str], now: int) -> Stretch:

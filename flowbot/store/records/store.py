@@ -198,11 +198,21 @@ class Records:
                     count += 1
                     yield from ((record.collection, row) for row in rows)
 
-        for collection, batch in transfer.batches(live_rows()):
+        async def write(collection: str, batch: builtins.list[Row]) -> None:
             try:
                 await self._backend.put_many(collection, batch, now, verbatim=True)
             finally:
                 Cache.forget(collection, (row.key for row in batch))
+
+        # Each batch is made ready while a server writes the one before.
+        writing = asyncio.ensure_future(asyncio.sleep(0))
+        try:
+            for batch in transfer.batches(live_rows(), self._backend.batch_entries):
+                await writing
+                writing = asyncio.ensure_future(write(*batch))
+                await asyncio.sleep(0)
+        finally:
+            await writing
         return count
 
     async def collections(self, now: int) -> builtins.list[str]:

@@ -11,8 +11,6 @@ from flowbot.language.values import kind_of
 from flowbot.store.records.backend import NEVER, STRETCH_BYTES, Row
 from flowbot.store.records.rules import Rules
 
-# An index entry costs about the same for a row as for a tag. A batch holds Redis for 2-4 ms.
-BATCH_ENTRIES = 1000
 _ENTRIES_PER_ROW = 5
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
@@ -52,12 +50,12 @@ def check_data(rules: Rules, key: str, data: object) -> None:
         raise rules.refusal(key, f"`data` must be an object or a list, and is {kind_of(data)}")
 
 
-def batches(rows: Iterable[tuple[str, Row]]) -> Iterator[tuple[str, list[Row]]]:
-    """Rows that follow each other in one collection, a short script's worth at a time."""
+def batches(rows: Iterable[tuple[str, Row]], most_entries: int) -> Iterator[tuple[str, list[Row]]]:
+    """Rows that follow each other in one collection, a batch at a time."""
     current, entries, size = "", 0, 0
     batch: list[Row] = []
     for collection, row in rows:
-        if batch and (collection != current or entries >= BATCH_ENTRIES or size >= STRETCH_BYTES):
+        if batch and (collection != current or entries >= most_entries or size >= STRETCH_BYTES):
             yield current, batch
             batch, entries, size = [], 0, 0
         current = collection

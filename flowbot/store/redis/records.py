@@ -58,6 +58,8 @@ _COUNT = _script("count", writes=False)
 
 
 class RedisRecords:
+    batch_entries = 500  # about 2 ms, in which Redis serves nobody else
+
     def __init__(self, link: Link, namespace_prefix: str) -> None:
         self._link = link
         spread = zlib.crc32(namespace_prefix.encode())

@@ -39,10 +39,14 @@ _REAP_RECEIPTS = """
 """
 _HAS_TAG = " AND EXISTS (SELECT 1 FROM record_tags WHERE (space, key, tag) = (r.space, r.key, ?))"
 _TABLES = ("record_tag_counts", "record_tags", "record_versions", "record_receipts", "records")
+# Else a large batch spills its pages, and each statement's journal, to disk again and again.
+_FOR_BULK = ("PRAGMA cache_size = -65536", "PRAGMA temp_store = MEMORY")
 _decode_tags = msgspec.json.Decoder(list[str]).decode
 
 
 class SqliteRecords:
+    batch_entries = 100_000  # A commit rewrites each page that it touched, so few are best.
+
     def __init__(self, database: Database, namespace: str) -> None:
         self._database = database
         name = namespace.replace("%", "%25").replace(":", "%3A")
@@ -51,7 +55,7 @@ class SqliteRecords:
 
     async def get(self, collection: str, key: str, now: int) -> Row | None:
         found = await self._database.query(_GET, (self._prefix + collection, key, now))
-        return _row(*found[0]) if found else None
+        return _row(found[0]) if found else None
 
     async def get_many(self, collection: str, keys: Sequence[str], now: int) -> Stretch:
         def read(cursor: sqlite3.Cursor) -> Stretch:
@@ -59,7 +63,7 @@ class SqliteRecords:
             for key in keys:
                 stretch.cursor += 1
                 if found := cursor.execute(_GET, (self._prefix + collection, key, now)).fetchone():
-                    stretch.rows.append(_row(*found))
+                    stretch.rows.append(_row(found))
                     if (size := size + len(found[-1])) >= STRETCH_BYTES:
                         break
             return stretch
@@ -72,7 +76,7 @@ class SqliteRecords:
             " WHERE space = ? AND key = ? ORDER BY position",
             (self._prefix + collection, key),
         )
-        return [_row(*columns) for columns in found]
+        return [_row(columns) for columns in found]
 
     async def put(self, collection: str, row: Row, now: int) -> tuple[int, str]:
         values = _values(self._prefix + collection, row, now)
@@ -83,6 +87,9 @@ class SqliteRecords:
         self, collection: str, rows: Sequence[Row], now: int, *, verbatim: bool = False
     ) -> None:
         values = [_values(self._prefix + collection, row, now, int(verbatim)) for row in rows]
+        if len(rows) > STRETCH_LENGTH:
+            for setting in _FOR_BULK:
+                await self._database.query(setting)
         await self._database.write(lambda cursor: cursor.executemany(_PUT, values))
 
     async def delete(self, collection: str, key: str, now: int, token: str) -> bool:
@@ -98,7 +105,7 @@ class SqliteRecords:
 
         def make(cursor: sqlite3.Cursor) -> bytes:
             found = (cursor.execute(_GET, (space, key, now)).fetchone() for key in keys)
-            change = decide({row.key: row for row in (_row(*each) for each in found if each)})
+            change = decide({row.key: row for row in (_row(each) for each in found if each)})
             kept = (space, token, self._prefix, change.receipt_until, bytearray(change.receipt))
             if not cursor.execute(_KEEP_RECEIPT, kept).rowcount:
                 return bytes(cursor.execute(_GET_RECEIPT, (space, token)).fetchone()[0])
@@ -189,9 +196,11 @@ class SqliteRecords:
         return len(found) == STRETCH_LENGTH
 
 
-def _row(*columns: Any) -> Row:
-    *head, tags, data = columns
-    return Row(*head, [] if tags == "[]" else _decode_tags(tags), Raw(data))  # type: ignore[call-arg]
+def _row(columns: Sequence[Any]) -> Row:
+    row = Row(*columns)
+    row.tags = [] if columns[-2] == "[]" else _decode_tags(columns[-2])
+    row.data = Raw(columns[-1])
+    return row
 
 
 def _values(space: str, row: Row, now: int, verbatim: int = 0) -> tuple[Any, ...]:
@@ -215,7 +224,7 @@ def _walk(entries: Iterable[Any], skip: int, limit: int) -> Stretch:
         if entry[1] and stretch.skipped < skip:
             stretch.skipped += 1
         elif entry[1]:
-            stretch.rows.append(_row(*entry[2:]))
+            stretch.rows.append(_row(entry[2:]))
         if len(stretch.rows) == limit or seen == STRETCH_LENGTH or size >= STRETCH_BYTES:
             stretch.cursor = entry[0]
             break
