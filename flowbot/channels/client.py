@@ -1,8 +1,8 @@
 """Calls a service's HTTP API, at its pace, and keeps its token out of every error."""
 
-import asyncio
-import time
+from asyncio import sleep
 from collections.abc import Awaitable, Callable, Mapping
+from time import monotonic, time
 from typing import NamedTuple
 
 import aiohttp
@@ -40,10 +40,10 @@ class Client:
 
     async def pace(self) -> None:
         """Waits for the next turn to send a message."""
-        now = time.monotonic()
+        now = monotonic()
         turn = max(now, self._free_at)
         self._free_at = turn + self._gap
-        await asyncio.sleep(turn - now)
+        await sleep(turn - now)
 
     async def request(self, url: str, data: object = None) -> Response:
         """Posts the data as JSON, or without any, gets the URL."""
@@ -87,7 +87,7 @@ async def download_patiently(download: Callable[[], Awaitable[Download]], sent_a
     try:
         return await download()
     except RetryError as error:
-        if isinstance(error, TokenError) or time.time() - sent_at < DOWNLOAD_PATIENCE_SECONDS:
+        if isinstance(error, TokenError) or time() - sent_at < DOWNLOAD_PATIENCE_SECONDS:
             raise
         raise RefusalError(str(error)) from None
 

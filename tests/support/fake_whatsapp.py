@@ -1,0 +1,195 @@
+"""A WhatsApp Cloud API that enforces the documented limits, and writes its webhooks."""
+
+import hashlib
+import hmac
+import json
+import re
+import time
+
+from aiohttp import web
+
+from flowbot.channels.channel import WebhookRequest
+from tests.support.fake_service import BrokenRuleError, FakeService, Shown, require, require_text
+
+NUMBER_ID = "100200300"
+NUMBER = "15555550199"
+TOKEN = "EAAfakeAccessToken"
+APP_SECRET = "fake-app-secret"
+
+
+def error(code, message, status=400):
+    body = {"message": f"(#{code}) {message}", "type": "OAuthException", "code": code}
+    return web.json_response({"error": body}, status=status)
+
+
+class FakeWhatsApp(FakeService):
+    name = "whatsapp"
+    customer = "15555550100"
+    settings = {
+        "token": TOKEN,
+        "phone_number_id": NUMBER_ID,
+        "app_secret": APP_SECRET,
+        "verify_token": "fake-verify-token",
+    }
+
+    def __init__(self):
+        super().__init__()
+        self.silent_for_a_day = set()
+
+    # What the service sends.
+
+    def message(self, kind, content, sender=None, **more):
+        sender = sender or self.customer
+        head = {"from" if sender.isdigit() else "from_user_id": sender, "type": kind}
+        head |= {"id": f"wamid.{next(self._ids)}", "timestamp": str(int(time.time()))}
+        return head | {kind: content} | more
+
+    def webhook(self, *messages, number_id=NUMBER_ID, **value):
+        contacts = [
+            {"profile": {"name": "Guest"}}
+            | ({"wa_id": m["from"]} if "from" in m else {"user_id": m["from_user_id"]})
+            for m in messages
+        ]
+        metadata = {"display_phone_number": NUMBER, "phone_number_id": number_id}
+        value = {"metadata": metadata, "contacts": contacts, "messages": messages} | value
+        entry = {"id": "1", "changes": [{"field": "messages", "value": value}]}
+        body = {"object": "whatsapp_business_account", "entry": [entry]}
+        return self.authentic(json.dumps(body).encode())
+
+    def authentic(self, body):
+        signature = hmac.new(APP_SECRET.encode(), body, hashlib.sha256).hexdigest()
+        return WebhookRequest("POST", {}, {"x-hub-signature-256": f"sha256={signature}"}, body)
+
+    def says(self, text, sender=None):
+        return self.webhook(self.message("text", {"body": text}, sender))
+
+    def taps(self, title):
+        shown, button = self.latest_button(title, "title")
+        kind = f"{shown.kind}_reply"
+        return self.webhook(self.message("interactive", {"type": kind, kind: button}, shown.to))
+
+    def uploads(self, content, filename, age_seconds=0):
+        file_id = str(next(self._ids))
+        self.files[file_id] = content
+        file = {"id": file_id, "filename": filename, "mime_type": "application/pdf"}
+        sent_at = str(int(time.time()) - age_seconds)
+        return self.webhook(self.message("document", file, timestamp=sent_at))
+
+    def too_many_requests(self):
+        return error(130429, "Rate limit hit", 429)
+
+    # What it is sent.
+
+    def routes(self):
+        return [
+            web.post(f"/{NUMBER_ID}/messages", self._send),
+            web.get("/files/{id}", self._file),
+            web.get("/{id}", self._find),
+        ]
+
+    def _denial(self, request):
+        token = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        return None if token == TOKEN else error(190, f"Malformed access token {token}", 401)
+
+    async def _find(self, request):
+        if (denial := self._denial(request)) is not None:
+            return denial
+        if (file_id := request.match_info["id"]) not in self.files:
+            return error(100, "Object does not exist")
+        found = {"url": f"{self.url}/files/{file_id}", "mime_type": "application/pdf"}
+        return web.json_response(found)
+
+    async def _file(self, request):
+        if (denial := self._denial(request)) is not None:
+            return denial
+        content = self.files[request.match_info["id"]]
+        return web.Response(body=content, status=500 if content is None else 200)
+
+    async def _send(self, request):
+        for response in (self._denial(request), self.scripted()):
+            if response is not None:
+                return response
+        body = await request.json()
+        try:
+            require(request.content_type == "application/json", "the body is not JSON")
+            shown = _shown(body)
+        except (BrokenRuleError, KeyError) as broken:
+            self.broken_rules.append(repr(broken))
+            return error(131009, f"Parameter value is not valid: {broken}")
+        if shown.to in self.blocked:
+            return error(131026, "Message undeliverable")
+        if shown.to in self.silent_for_a_day and shown.kind != "template":
+            return error(131047, "Re-engagement message")
+        self.shown.append(shown)
+        return web.json_response({"messages": [{"id": f"wamid.{next(self._ids)}"}]})
+
+
+def _shown(body):
+    require(body["messaging_product"] == "whatsapp", "messaging_product is wrong")
+    require(body["to"].isdigit() if "to" in body else "." in body["recipient"], "bad address")
+    shown = Shown(body.get("to") or body["recipient"], body["type"], request=body)
+    content = body[shown.kind]
+    if shown.kind == "text":
+        require_text(content["body"], 4096, "the text")
+        shown.text = content["body"]
+    elif shown.kind == "interactive":
+        require_text(content["body"]["text"], 1024, "the body")
+        shown.kind, shown.text = content["type"], content["body"]["text"]
+        shown.buttons = {"button": _buttons, "list": _rows, "flow": _form}[shown.kind](content)
+    elif shown.kind == "template":
+        _check_template(content)
+    else:
+        shown.text = _caption(shown.kind, content)
+    return shown
+
+
+def _buttons(content):
+    buttons = [button["reply"] for button in content["action"]["buttons"]]
+    _check_choices(buttons, count=3, title_length=20, id_length=256)
+    require(len({button["title"] for button in buttons}) == len(buttons), "duplicate title")
+    return buttons
+
+
+def _rows(content):
+    require_text(content["action"]["button"], 20, "the list's button")
+    rows = [row for section in content["action"]["sections"] for row in section["rows"]]
+    _check_choices(rows, count=10, title_length=24, id_length=200)
+    for row in rows:
+        require_text(row.get("description", "none"), 72, "a description")
+    return rows
+
+
+def _check_choices(choices, count, title_length, id_length):
+    require(1 <= len(choices) <= count, "too many choices")
+    require(len({choice["id"] for choice in choices}) == len(choices), "duplicate id")
+    for choice in choices:
+        require_text(choice["id"], id_length, "an id")
+        require_text(choice["title"], title_length, "a title")
+        require("\n" not in choice["title"], "a title has a line break")
+
+
+def _form(content):
+    parameters = content["action"]["parameters"]
+    require(parameters["flow_message_version"] == "3" and parameters["flow_id"], "bad flow")
+    require_text(parameters["flow_cta"], 30, "the form's button")
+    if "flow_action_payload" in parameters:
+        require(parameters["flow_action"] == "navigate", "only navigate takes a payload")
+        require(parameters["flow_action_payload"].get("data") != {}, "the data is empty")
+    for part in ("header", "footer"):
+        require_text(content.get(part, {}).get("text", "none"), 60, f"the {part}")
+    return []
+
+
+def _check_template(content):
+    require(content["name"] and content["language"]["code"], "bad template")
+    for component in content.get("components", []):
+        for parameter in component["parameters"]:
+            require(not re.search(r"^$|[\n\t]| {5}", parameter["text"]), "bad template value")
+
+
+def _caption(kind, content):
+    keys = {"image": {"caption"}, "video": {"caption"}, "document": {"caption", "filename"}}
+    require(set(content) <= {"link"} | keys.get(kind, set()), f"unexpected key on {kind}")
+    require(content["link"].startswith("http"), "the link is no URL")
+    require_text(content.get("caption", "none"), 1024, "the caption")
+    return content.get("caption", "")
