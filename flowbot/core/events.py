@@ -64,7 +64,14 @@ class Reset(Action):
     """Ends the session, so that the next message starts afresh."""
 
 
-AnyAction = Say | Start | Take | Resolve | Answer | Resume | Remind | Wake | Update | Reset
+class Post(Action):
+    """Only puts outputs in one of the chat's outboxes."""
+
+    outlet: str
+    outputs: list[Output]
+
+
+AnyAction = Say | Start | Take | Resolve | Answer | Resume | Remind | Wake | Update | Reset | Post
 
 
 class Event(Struct, omit_defaults=True):

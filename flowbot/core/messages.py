@@ -88,9 +88,12 @@ class Failure(Struct, tag="failure", tag_field="kind"):
 class Notice(Struct, omit_defaults=True, tag="notice", tag_field="kind"):
     """Tells the business, not the customer, where the chat has gone."""
 
-    event: Literal["handoff", "resolved", "external_bot"]
+    event: Literal["handoff", "resolved", "external_bot", "customer_message", "undelivered"]
+    """Only a server gives the last two, which have `said` and `cause`."""
     agent: str | None = None
     department: str | None = None
+    said: Incoming | None = None
+    cause: str = ""
 
 
 Output = Message | Failure | Notice

@@ -29,7 +29,7 @@ async def handle(turn: Turn) -> None:
             turn.recent.said = privacy.hide_message(action.message)
     elif type(action) is events.Wake:
         await wake(turn)
-    else:
+    elif type(action) is not events.Post:
         await walk(turn, _apply(turn, action))
 
 

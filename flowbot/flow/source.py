@@ -10,13 +10,16 @@ from flowbot.flow.yaml_reader import MAX_BYTES, YamlError, read_yaml
 def read_source(path: str | os.PathLike[str]) -> Report:
     """The parsed file, ready to take diagnostics. Raises FlowError if it cannot be parsed."""
     file = os.fspath(path)
+    return parse_source(file, read_bytes(file))
+
+
+def read_bytes(file: str) -> bytes:
     try:
         with Path(file).open("rb") as stream:
-            data = stream.read(MAX_BYTES + 1)
+            return stream.read(MAX_BYTES + 1)
     except OSError as error:
         message = f"cannot read the file: {error.strerror}"
         raise FlowError([Diagnostic(file, 1, 1, "error", "unreadable", message)]) from None
-    return parse_source(file, data)
 
 
 def parse_source(file: str, data: bytes) -> Report:

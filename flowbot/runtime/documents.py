@@ -1,12 +1,14 @@
 """Chats and turns, to and from the bytes that a store keeps."""
 
+from collections.abc import Sequence
+
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from flowbot.core.chat import Chat, Recent
 from flowbot.core.errors import InputError
-from flowbot.core.events import Entry, Event, Start, Update, Wake
+from flowbot.core.events import Entry, Event, Post, Start, Update, Wake
 from flowbot.core.messages import Output
 from flowbot.engine.reminders import next_due
 from flowbot.engine.turn import Turn
@@ -19,7 +21,7 @@ RECEIPT_MS = 600_000
 MAX_CHAT_BYTES = 32 * 2**20
 MAX_FACTS_BYTES = 64 * 2**10
 TRIM_EVERY_TURNS = 50
-_UNEVENTFUL = frozenset((Wake, Update))
+_UNEVENTFUL = frozenset((Wake, Update, Post))
 
 
 class Outgoing(Struct):
@@ -49,7 +51,19 @@ def read_chat(
     return lasting, Recent()
 
 
-def commit_of(turn: Turn, lease: Lease, idle_ms: int, to_outbox: bool) -> Commit:
+Mail = tuple[str, Sequence[Output]]
+"""An outlet, and what a turn leaves in its outbox."""
+
+
+def mail_of(turn: Turn, to_outbox: bool) -> Mail | None:
+    if not to_outbox:
+        return None
+    if type(action := turn.event.action) is Post:
+        return action.outlet, action.outputs
+    return turn.chat.outlet, turn.outputs
+
+
+def commit_of(turn: Turn, lease: Lease, idle_ms: int, mail: Mail | None) -> Commit:
     chat, recent, entry = turn.chat, turn.recent, turn.entry()
     commit = Commit(
         encode(chat),
@@ -68,9 +82,9 @@ def commit_of(turn: Turn, lease: Lease, idle_ms: int, to_outbox: bool) -> Commit
     if (size := len(commit.chat) + len(commit.recent) + len(commit.entry)) > MAX_CHAT_BYTES:
         limit = f"the limit of {MAX_CHAT_BYTES // 2**20} MiB"
         raise InputError(f"the session has grown to {size // 2**20} MiB, past {limit}")
-    if to_outbox:
-        commit.outlet = chat.outlet
-        items = (Outgoing(f"{turn.serial}-{n}", output) for n, output in enumerate(turn.outputs))
+    if mail:
+        commit.outlet, outputs = mail
+        items = (Outgoing(f"{turn.serial}-{n}", output) for n, output in enumerate(outputs))
         commit.outbox = tuple(map(encode, items))
     return commit
 

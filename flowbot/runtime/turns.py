@@ -10,7 +10,14 @@ from flowbot.engine import sessions
 from flowbot.engine.handling import handle
 from flowbot.engine.turn import Turn
 from flowbot.engine.world import World
-from flowbot.runtime.documents import commit_of, decode_entry, decode_event, encode, read_chat
+from flowbot.runtime.documents import (
+    commit_of,
+    decode_entry,
+    decode_event,
+    encode,
+    mail_of,
+    read_chat,
+)
 from flowbot.runtime.leases import Leases
 from flowbot.runtime.lines import Lines
 from flowbot.runtime.reply import Reply
@@ -36,6 +43,8 @@ class Turns:
         self.world = world
         """May be replaced at any time, when the flow is edited."""
         self.on_turn = on_turn
+        self.mail_of = mail_of
+        """Picks what each turn leaves in the outbox. A server has rules of its own."""
         self._chats = chats
         self._now = now
         self._idle_ms = idle_ms
@@ -109,14 +118,14 @@ class Turns:
             if lease.runs > MAX_RUNS:
                 raise InputError(f"{MAX_RUNS} workers have stopped while they handled one message")
             await handle(turn)
-            commit = commit_of(turn, lease, self._idle_ms, to_outbox)
+            commit = commit_of(turn, lease, self._idle_ms, self.mail_of(turn, to_outbox))
         except StoreError:
             raise
         except Exception as error:
             # Else the same event would fail for ever, and every later one wait behind it.
             failed, turn = turn, self._turn(chat_id, lease, event)
             sessions.abort(turn, failed, error)
-            commit = commit_of(turn, lease, self._idle_ms, to_outbox)
+            commit = commit_of(turn, lease, self._idle_ms, self.mail_of(turn, to_outbox))
         wait = turn.session.wait
         resumes_at = wait.until if wait and wait.on == "delay" else None
         reply = Reply(chat_id, turn.outputs, False, turn.notes, resumes_at)
