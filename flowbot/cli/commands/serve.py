@@ -1,0 +1,84 @@
+"""`flowbot serve`: the HTTP API and channels."""
+
+import os
+import secrets
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from flowbot.cli.options import bot_options
+from flowbot.core.errors import FlowbotError
+from flowbot.core.terminal import printable
+
+if TYPE_CHECKING:
+    from flowbot.serve.settings import Settings
+
+
+def _option(name: str, **attributes: Any) -> Any:
+    variable = f"FLOWBOT_{name.removeprefix('--').replace('-', '_').upper()}"
+    return click.option(name, envvar=variable, show_envvar=True, show_default=True, **attributes)
+
+
+@click.command("serve")
+@bot_options
+@_option("--host", default="127.0.0.1", metavar="ADDRESS", help="Where to listen.")
+@_option("--port", type=click.IntRange(0, 65_535), default=8000, help="0 picks a free one.")
+@_option("--workers", type=click.IntRange(1, 256), default=1, help="How many processes.")
+@_option("--volatile", is_flag=True, help="Accept a store that may lose messages in a crash.")
+@_option("--allow-host", multiple=True, metavar="NAME", help="A name that callers use. Repeatable.")
+@_option("--rate", type=click.IntRange(1), default=20_000, help="Requests a second, per worker.")
+def command(host: str, port: int, workers: int, **options: Any) -> None:
+    """Serve a flow: the JSON API, channels, timers and triggers.
+
+    Callers send the token in FLOWBOT_TOKEN. If that is unset, one is made and shown.
+    """
+    require_serve_extra()
+    from flowbot.serve.logs import log_as_json
+    from flowbot.serve.running import listen, run, url_of
+    from flowbot.serve.settings import read_token
+    from flowbot.serve.workers import Supervisor, check_service, work
+
+    if workers > 1 and options["store"] in ("memory://", "sqlite:///:memory:"):
+        raise click.UsageError("workers cannot share a store in memory; use Redis or SQLite")
+    own_token = read_token(os.environ)
+    settings = _settings(host, own_token or secrets.token_urlsafe(24), **options)
+    flow = settings.flow_file.read()
+    for warning in flow.report.diagnostics:
+        click.echo(str(warning), err=True)
+    run(check_service(settings))
+    with listen(host, port) as listener:
+        click.echo(printable(f"Serving {flow.identifier} at {url_of(listener)}"))
+        if not own_token:
+            click.echo(f"FLOWBOT_TOKEN is not set, so this run's token is {settings.token}")
+        log_as_json()
+        if workers == 1:
+            run(work(settings, listener))
+        else:
+            Supervisor(settings, listener, workers).run()
+
+
+def require_serve_extra() -> None:
+    if not all(map(find_spec, ("starlette", "uvicorn", "prometheus_client"))):
+        raise FlowbotError(
+            "this command needs the `serve` extra; in flowbot's folder run `pip install '.[serve]'`"
+            ", or from its repository `pip install 'flowbot[serve] @ git+URL'`"
+        )
+
+
+def _settings(host: str, token: str, **options: Any) -> "Settings":
+    from flowbot.serve.flow_file import FlowFile
+    from flowbot.serve.settings import Settings, read_public_host, read_webhook
+
+    names = [name.strip() for given in options["allow_host"] for name in given.split(",")]
+    return Settings(
+        flow_file=FlowFile(options["flow_path"], options["plugins"], options["zone"]),
+        store=options["store"],
+        namespace=options["namespace"],
+        idle_days=options["idle_days"],
+        durable=not options["volatile"],
+        token=token,
+        webhook=read_webhook(os.environ),
+        host_names=(host, read_public_host(os.environ), *names),
+        requests_per_second=options["rate"],
+    )

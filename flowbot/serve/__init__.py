@@ -1,0 +1,1 @@
+"""The server: the JSON API, channels, timers and delivery, on one process or many."""

@@ -1,0 +1,58 @@
+"""One operation of the API. Its handler's signature says what it takes and gives."""
+
+import inspect
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, get_type_hints
+
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+
+MAX_BODY_BYTES = 2**20
+
+
+class HttpError(Exception):
+    def __init__(self, status: int, message: str) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+@dataclass(frozen=True)
+class Operation:
+    """The handler takes the service, the path's parts, and by these names `query` and `body`.
+
+    Both are Structs, but a body may be an Upload. It gives a Struct, or else a Response.
+    """
+
+    method: str
+    path: str
+    handler: Callable[..., Awaitable[Any]]
+    needs_token: bool
+    max_bytes: int
+    media_type: str
+    types: dict[str, Any]
+
+    @property
+    def name(self) -> str:
+        return self.handler.__name__
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.handler) or ""
+
+
+class Operations(list[Operation]):
+    def add(
+        self,
+        method: str,
+        path: str,
+        *,
+        needs_token: bool = True,
+        max_bytes: int = MAX_BODY_BYTES,
+        media_type: str = "application/json",
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            types = get_type_hints(handler, include_extras=True)
+            self.append(Operation(method, path, handler, needs_token, max_bytes, media_type, types))
+            return handler
+
+        return register

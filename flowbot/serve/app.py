@@ -1,0 +1,143 @@
+"""The ASGI application: the API's operations and the channels' webhooks."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from functools import cache, partial
+from time import perf_counter
+from urllib.parse import parse_qsl
+
+import msgspec
+from starlette.responses import Response
+from starlette.routing import Route, Router
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from flowbot.channels.channel import RetryError, WebhookRequest
+from flowbot.core.errors import BusyError, InputError, StoreError
+from flowbot.serve import metrics
+from flowbot.serve.api import chats, files, records, status
+from flowbot.serve.api.admission import Admission
+from flowbot.serve.api.openapi import Problem, openapi_document
+from flowbot.serve.api.operation import HttpError, Operation
+from flowbot.serve.api.reading import read_arguments, read_body
+from flowbot.serve.delivery.gateway import Gateway
+from flowbot.serve.guard import Guard
+from flowbot.serve.logs import describe, log
+from flowbot.serve.service import Service
+
+MAX_WEBHOOK_BYTES = 4 * 2**20
+"""WhatsApp's have up to 3 MB."""
+OPERATIONS = [*chats.operations, *records.operations, *files.operations, *status.operations]
+
+# These are signed, and come by a tunnel's or proxy's name that the server need not know.
+_FROM_ANY_HOST = ("/channels/", "/files/")
+_ERROR_HEADERS = {
+    401: {"www-authenticate": "Bearer"},
+    429: {"retry-after": "1"},
+    503: {"retry-after": "1"},
+}
+
+Answer = Callable[[Scope, Receive], Awaitable[Response]]
+
+
+def build_app(service: Service) -> ASGIApp:
+    admission = Admission(service.settings.token, service.settings.requests_per_second)
+    paths: dict[str, dict[str, tuple[str, Answer]]] = {}
+    for operation in OPERATIONS:
+        answer = partial(_call, service, admission, operation)
+        paths.setdefault(operation.path, {})[operation.method] = (operation.name, answer)
+    paths["/openapi.json"] = {"GET": ("openapi", _document)}
+    for name, gateway in service.gateways.items():
+        hook: tuple[str, Answer] = (f"channel_{name}", partial(_receive, gateway))
+        paths[f"/channels/{name}"] = {"GET": hook, "POST": hook}
+    routes = [Route(path, _Endpoint(methods)) for path, methods in paths.items()]
+    router = Router(routes, redirect_slashes=False, default=_problem(404, "there is no such path"))
+
+    async def route(scope: Scope, receive: Receive, send: Send) -> None:
+        # By the path as it was sent, since an id or a key may hold an encoded slash.
+        scope["path"] = scope["raw_path"].decode("latin-1")
+        await router(scope, receive, send)
+
+    return Guard(route, service.settings.host_names, _FROM_ANY_HOST)
+
+
+class _Endpoint:
+    def __init__(self, methods: dict[str, tuple[str, Answer]]) -> None:
+        self._methods = methods
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if found := self._methods.get(scope["method"]):
+            (name, answer), began = found, perf_counter()
+            try:
+                response = await answer(scope, receive)
+            except Exception as error:
+                response = _refusal(error)
+            metrics.request_seconds(name, response.status_code).observe(perf_counter() - began)
+        else:
+            allowed = ", ".join(self._methods)
+            response = _problem(405, f"this path takes {allowed}")
+            response.headers["allow"] = allowed
+        await response(scope, receive, send)
+
+
+async def _call(
+    service: Service, admission: Admission, operation: Operation, scope: Scope, receive: Receive
+) -> Response:
+    headers = dict(scope["headers"])
+    if operation.needs_token:
+        admission.check_token(headers.get(b"authorization", b""))
+    with admission if operation.needs_token else nullcontext():
+        arguments = await read_arguments(operation, scope, headers, receive)
+        result = await operation.handler(service, **arguments)
+    if isinstance(result, Response):
+        return result
+    return Response(status_code=204) if result is None else _json(result)
+
+
+async def _receive(gateway: Gateway, scope: Scope, receive: Receive) -> Response:
+    headers = dict(scope["headers"])
+    request = WebhookRequest(
+        scope["method"],
+        dict(parse_qsl(scope["query_string"].decode(errors="replace"))),
+        {name.decode("latin-1"): value.decode("latin-1") for name, value in headers.items()},
+        await read_body(headers, receive, MAX_WEBHOOK_BYTES),
+    )
+    received = await gateway.channel.receive(request)
+    try:
+        await gateway.keep(received.arrivals)
+    except (BusyError, RetryError) as error:
+        raise HttpError(503, str(error)) from None
+    answer = received.answer
+    unsniffed = {"x-content-type-options": "nosniff"}
+    return Response(answer.body, answer.status, unsniffed, answer.content_type)
+
+
+async def _document(scope: Scope, receive: Receive) -> Response:
+    return _json(_cached_document())
+
+
+@cache
+def _cached_document() -> object:
+    return openapi_document(OPERATIONS)
+
+
+def _refusal(error: Exception) -> Response:
+    match error:
+        case HttpError():
+            return _problem(error.status, str(error))
+        case InputError():
+            return _problem(400, str(error))
+        case BusyError():
+            return _problem(429, str(error))
+    log(logging.ERROR, "a request failed", **describe(error))
+    if isinstance(error, StoreError):
+        return _problem(503, "the store is out of reach; send the request again, with the same id")
+    return _problem(500, "the server failed; its log has the place")
+
+
+def _problem(status: int, message: str) -> Response:
+    return _json(Problem(message), status, _ERROR_HEADERS.get(status))
+
+
+def _json(value: object, status: int = 200, headers: dict[str, str] | None = None) -> Response:
+    return Response(msgspec.json.encode(value), status, headers, "application/json")

@@ -1,0 +1,1 @@
+"""Carries the outbox to channels, the webhook and event streams."""

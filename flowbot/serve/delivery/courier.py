@@ -1,0 +1,129 @@
+"""Drains one outlet: chats side by side, each in order. An item goes only once it is dealt with."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from flowbot.channels.channel import RetryError
+from flowbot.runtime.documents import Outgoing
+from flowbot.runtime.outbox import Outbox, Sender
+from flowbot.serve import metrics
+from flowbot.serve.chores import Crew
+from flowbot.serve.logs import describe, log
+from flowbot.store.chats import LEASE_MS
+
+CHATS_AT_ONCE = 128
+POLL_SECONDS = 0.25
+FIRST_PAUSE_SECONDS = 0.5
+LONGEST_PAUSE_SECONDS = 60
+LONGEST_ASKED_PAUSE_SECONDS = 86_400
+MAX_RETRIES_IN_MIND = 10_000
+"""Further chats wait in the store alone, for the longest pause."""
+
+Send = Callable[[], Awaitable[None]]
+
+
+class Destination(Protocol):
+    @property
+    def is_open(self) -> bool:
+        """While it is not, items wait in the store."""
+
+    def prepare(self, chat_id: str, item: Outgoing) -> Send:
+        """What it gives is called until it returns without raising."""
+
+
+class ClosedError(Exception):
+    """The destination closed while an item was on its way to it."""
+
+
+@dataclass
+class _Attempt:
+    sender: Sender
+    item_id: str
+    send: Send
+    failures: int = 0
+    is_paused: bool = False
+
+
+class Courier:
+    def __init__(
+        self, name: str, outbox: Outbox, destination: Destination, stop: asyncio.Event
+    ) -> None:
+        self._name = name
+        self._outbox = outbox
+        self._destination = destination
+        self._stop = stop
+        self._retries: dict[str, _Attempt] = {}
+        self._crew = Crew(f"delivery to {name}", self._ready, self._drain, CHATS_AT_ONCE, stop)
+
+    def wake(self, chat_id: str) -> None:
+        if self._destination.is_open:
+            self._crew.begin(chat_id)
+
+    async def run(self) -> None:
+        await self._crew.run(POLL_SECONDS)
+
+    async def _ready(self, limit: int) -> list[str]:
+        return await self._outbox.ready(limit) if self._destination.is_open else []
+
+    async def _drain(self, chat_id: str) -> None:
+        if (attempt := self._retries.get(chat_id)) and attempt.is_paused:
+            return
+        self._retries.pop(chat_id, None)
+        sender = attempt.sender if attempt else self._outbox.sender(chat_id)
+        async for item in sender:
+            if attempt is None or attempt.item_id != item.id:
+                attempt = _Attempt(sender, item.id, self._destination.prepare(chat_id, item))
+            if not await self._try(chat_id, attempt):
+                return
+
+    async def _try(self, chat_id: str, attempt: _Attempt) -> bool:
+        try:
+            if self._stop.is_set():
+                raise ClosedError
+            await _holding(attempt.sender, attempt.send)
+        except ClosedError:
+            await attempt.sender.hold(0)
+            return False
+        except Exception as error:
+            await self._back_off(chat_id, attempt, error)
+            return False
+        metrics.deliveries.labels(self._name, "done").inc()
+        return True
+
+    async def _back_off(self, chat_id: str, attempt: _Attempt, error: Exception) -> None:
+        has_room = len(self._retries) < MAX_RETRIES_IN_MIND
+        doubled = FIRST_PAUSE_SECONDS * 2 ** min(attempt.failures, 16) * random.uniform(1, 1.2)
+        seconds = min(doubled, LONGEST_PAUSE_SECONDS) if has_room else LONGEST_PAUSE_SECONDS
+        if isinstance(error, RetryError) and error.after_seconds:
+            seconds = min(error.after_seconds, LONGEST_ASKED_PAUSE_SECONDS)
+        attempt.failures += 1
+        metrics.deliveries.labels(self._name, "failed").inc()
+        fields = {"outlet": self._name, "chat": chat_id, "retry_in": round(seconds, 1)}
+        log(logging.WARNING, "a delivery failed", **fields, **describe(error))
+        if has_room:
+            attempt.is_paused = True
+            self._retries[chat_id] = attempt
+            asyncio.get_running_loop().call_later(seconds, self._resume, chat_id, attempt)
+        # Held past the pause, as only this process knows which parts of the item have gone.
+        await attempt.sender.hold(round(seconds * 1000) + LEASE_MS)
+
+    def _resume(self, chat_id: str, attempt: _Attempt) -> None:
+        attempt.is_paused = False
+        if self._retries.get(chat_id) is attempt and not self._crew.begin(chat_id):
+            asyncio.get_running_loop().call_later(1, self._resume, chat_id, attempt)
+
+
+async def _holding(sender: Sender, send: Send) -> None:
+    """Keeps other workers away from the chat's outbox for as long as `send` takes."""
+    sending = asyncio.ensure_future(send())
+    try:
+        while not (await asyncio.wait([sending], timeout=LEASE_MS / 4000))[0]:
+            if not await sender.hold(LEASE_MS):
+                raise ClosedError
+        sending.result()
+    finally:
+        sending.cancel()

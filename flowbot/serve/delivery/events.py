@@ -1,0 +1,63 @@
+"""Outputs as callers of the API see them."""
+
+import hashlib
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from flowbot.core.messages import Choice, Failure, Incoming, Media, Message, Notice
+from flowbot.runtime.documents import Outgoing
+
+
+class BotMessage(Struct, omit_defaults=True, rename="camel"):
+    """A message to show to the customer."""
+
+    text: str
+    choices: tuple[Choice, ...]
+    interactive: str = ""
+    list_title: str = ""
+    media: Media | None = None
+    form: dict[str, Any] | None = None
+    agent: str = "Bot"
+
+    @classmethod
+    def of(cls, m: Message) -> "BotMessage":
+        return cls(m.text, m.choices, m.interactive, m.list_title, m.media, m.form, m.agent)
+
+
+class ChatEvent(Struct, omit_defaults=True, rename="camel"):
+    """What the webhook and the event stream carry. Its `id` is the same each time it is sent."""
+
+    type: Literal[
+        "message", "error", "handoff", "resolved", "external_bot", "customer_message", "undelivered"
+    ]
+    chat_id: str
+    id: str = ""
+    message: BotMessage | None = None
+    said: Incoming | None = None
+    agent: str | None = None
+    department: str | None = None
+    reason: str = ""
+    node: str = ""
+    file: str = ""
+    line: int = 0
+
+
+def event_of(chat_id: str, output: Message | Failure | Notice) -> ChatEvent:
+    match output:
+        case Message():
+            return ChatEvent("message", chat_id, message=BotMessage.of(output))
+        case Failure(reason, node, file, line):
+            return ChatEvent("error", chat_id, reason=reason, node=node, file=file, line=line)
+        case _:
+            assigned = {"agent": output.agent, "department": output.department}
+            event = ChatEvent(output.event, chat_id, said=output.said, reason=output.cause)
+            return msgspec.structs.replace(event, **assigned)
+
+
+def encode_item(bot: str, chat_id: str, item: Outgoing) -> tuple[str, bytes]:
+    """The event's id, and its JSON."""
+    event = event_of(chat_id, item.output)
+    event.id = hashlib.sha256(f"{bot}\n{chat_id}\n{item.id}".encode()).hexdigest()[:32]
+    return event.id, msgspec.json.encode(event)

@@ -1,0 +1,94 @@
+"""Between one channel and the runtime, in both directions."""
+
+import logging
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from msgspec.structs import replace
+
+from flowbot.channels.channel import Arrival, Channel, Delivery, Inbound, RefusalError
+from flowbot.core.errors import InputError
+from flowbot.core.events import Post, Say
+from flowbot.core.files import Upload
+from flowbot.core.messages import Incoming, Media, Message, Notice, Output
+from flowbot.runtime.documents import Outgoing
+from flowbot.runtime.inputs import checked_message, checked_name
+from flowbot.runtime.runtime import Runtime
+from flowbot.serve import metrics
+from flowbot.serve.delivery.courier import Send
+from flowbot.serve.delivery.routing import API
+from flowbot.serve.logs import describe, log
+
+
+class Gateway:
+    is_open = True
+
+    def __init__(self, channel: Channel, runtime: Runtime, attend: Callable[[str], object]) -> None:
+        """`attend` is told of each chat in whose inbox an event was left."""
+        self.channel = channel
+        self._runtime = runtime
+        self._attend = attend
+
+    async def keep(self, arrivals: Sequence[Arrival]) -> None:
+        for arrival in arrivals:
+            try:
+                checked_name(arrival.chat_id, "the chat id")
+                if isinstance(arrival, Inbound):
+                    await self._keep_message(arrival)
+                else:
+                    await self._report(arrival.chat_id, arrival.report_id, arrival.cause)
+            except InputError as error:  # it would be no better the next time
+                self._warn("a message was skipped", error)
+
+    def prepare(self, chat_id: str, item: Outgoing) -> Send:
+        if not isinstance(message := item.output, Message):
+            return partial(self._tell_agents, chat_id, item.id, item.output)
+        delivery = None
+
+        async def send() -> None:
+            nonlocal delivery
+            if delivery is None:
+                chat, _ = await self._runtime.load(chat_id)
+                delivery = Delivery(chat, item.id, message)
+            try:
+                await self.channel.send(delivery)
+            except RefusalError as error:
+                await self._report(chat_id, item.id, str(error))
+
+        return send
+
+    async def _keep_message(self, inbound: Inbound) -> None:
+        message_id = checked_name(inbound.message_id, "the message id")
+        say = Say(checked_message(await self._with_upload(inbound)))
+        event = self._runtime.event(say, inbound.fields, self.channel.name)
+        if await self._runtime.turns.leave(inbound.chat_id, event, message_id):
+            self._attend(inbound.chat_id)
+
+    async def _with_upload(self, inbound: Inbound) -> Incoming:
+        message, runtime = inbound.message, self._runtime
+        if inbound.download is None:
+            return message
+        first, *others = message.media or (Media("document"),)
+        try:
+            file = await inbound.download()
+            upload = Upload(file.content, first.filename or file.filename, file.content_type)
+            file_id = await runtime.services.files.put(inbound.chat_id, upload, runtime.now())
+        except (RefusalError, InputError) as error:
+            self._warn("a file was not stored", error, chat=inbound.chat_id)
+            return message
+        stored = replace(first, file_id=file_id, filename=upload.filename)
+        return replace(message, media=(stored, *others))
+
+    async def _report(self, chat_id: str, item_id: str, cause: str) -> None:
+        await self._tell_agents(chat_id, item_id, Notice("undelivered", cause=cause))
+        metrics.deliveries.labels(self.channel.name, "refused").inc()
+        self._warn("a message was refused", RefusalError(cause), chat=chat_id)
+
+    async def _tell_agents(self, chat_id: str, item_id: str, output: Output) -> None:
+        """Moves an output to the API's outbox, where it can wait without holding up messages."""
+        event = self._runtime.event(Post(API, [output]))
+        if await self._runtime.turns.leave(chat_id, event, f"post:{item_id}"):
+            self._attend(chat_id)
+
+    def _warn(self, event: str, error: Exception, **fields: str) -> None:
+        log(logging.WARNING, event, outlet=self.channel.name, **fields, **describe(error))

@@ -1,0 +1,92 @@
+"""Runs an ASGI application on a socket until a signal stops it."""
+
+import asyncio
+import signal
+import socket
+import sys
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from flowbot.core.errors import InputError
+
+STOP_SECONDS = 40
+"""How long work under way may take after a stop. A flow's request may take 10 + 30 s."""
+KEEP_ALIVE_SECONDS = 75
+"""Longer than proxies keep an idle connection, or they would send on one that is closing."""
+BACKLOG = 2048
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        remedy = "choose another --port or --host"
+        raise InputError(f"cannot listen on {host}:{port}: {cause}; {remedy}") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def url_of(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def run(main: Coroutine[Any, Any, None]) -> None:
+    if sys.platform == "win32":
+        asyncio.run(main)
+    else:
+        import uvloop
+
+        uvloop.run(main)
+
+
+@contextmanager
+def handling(number: int, handler: Callable[[], None]) -> Iterator[None]:
+    """Has the running loop call `handler` at a signal."""
+    loop = asyncio.get_running_loop()
+    before = signal.signal(number, lambda *_: loop.call_soon_threadsafe(handler))
+    try:
+        yield
+    finally:
+        signal.signal(number, before)
+
+
+class HttpServer(uvicorn.Server):
+    """`await HttpServer(app, on_stop).serve([listener])` returns once all requests are answered.
+
+    `on_stop` must end the responses that would stay open, such as event streams.
+    """
+
+    def __init__(self, app: ASGIApp, on_stop: Callable[[], None]) -> None:
+        config = uvicorn.Config(
+            app,
+            ws="none",
+            lifespan="off",
+            interface="asgi3",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            backlog=BACKLOG,
+            timeout_keep_alive=KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=STOP_SECONDS,
+        )
+        super().__init__(config)
+        self._on_stop = on_stop
+
+    def stop(self) -> None:
+        self.should_exit = True
+        self._on_stop()
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn's own raises the signal again, which would cut short what is left to finish."""
+        with handling(signal.SIGINT, self.stop), handling(signal.SIGTERM, self.stop):
+            yield

@@ -1,0 +1,137 @@
+"""One worker's bot, and all that it does without being asked."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
+
+from flowbot.channels.channel import Channel, Polling
+from flowbot.core.errors import FlowbotError
+from flowbot.engine.turn import Turn
+from flowbot.runtime.documents import Mail
+from flowbot.runtime.reply import Reply
+from flowbot.runtime.runtime import Options, Runtime
+from flowbot.serve import metrics
+from flowbot.serve.chores import Crew, repeat
+from flowbot.serve.delivery.courier import Courier
+from flowbot.serve.delivery.gateway import Gateway
+from flowbot.serve.delivery.routing import API, served_mail
+from flowbot.serve.delivery.streams import Streams
+from flowbot.serve.delivery.webhook import Webhook
+from flowbot.serve.logs import log, log_turn
+from flowbot.serve.running import STOP_SECONDS
+from flowbot.serve.settings import Settings
+from flowbot.store.urls import open_backend
+
+TURNS_AT_ONCE = 1000
+"""Of those that no caller waits for: timers, and channels' messages."""
+TIMER_POLL_SECONDS = 0.2
+WATCH_SECONDS = 0.5
+SWEEP_SECONDS = 60
+REPOLL_SECONDS = 3
+
+
+class Service:
+    def __init__(self, settings: Settings, runtime: Runtime, channels: Sequence[Channel]) -> None:
+        self.settings = settings
+        self.runtime = runtime
+        self.stopping = asyncio.Event()
+        self._turns = Crew("timers", self._due, runtime.turns.wake, TURNS_AT_ONCE, self.stopping)
+        self.gateways = {c.name: Gateway(c, runtime, self._turns.begin) for c in channels}
+        bot = runtime.flow.identifier
+        self.streams = Streams(bot)
+        self.webhook = Webhook(bot, settings.webhook) if settings.webhook else None
+        to_agents = self.webhook or self.streams
+        # The outlet "" has what was left by something other than a server.
+        destinations = {"": to_agents, API: to_agents, **self.gateways}
+        self._couriers = {
+            outlet: Courier(outlet or API, runtime.outbox(outlet), destination, self.stopping)
+            for outlet, destination in destinations.items()
+        }
+        self._mailed: dict[str, str] = {}
+        """The outlets of the chats whose turn is being committed with something for the outbox."""
+        runtime.turns.mail_of, runtime.turns.on_turn = self._mail_of, self._on_turn
+
+    def reload(self) -> None:
+        try:
+            self.runtime.reload(self.settings.flow_file.read())
+        except FlowbotError as error:
+            # Without the source lines, which may hold a secret.
+            found = getattr(error, "diagnostics", ())
+            faults = [str(fault._replace(source_line="")) for fault in found] or [str(error)]
+            metrics.reloads.labels("refused").inc()
+            log(logging.ERROR, "the flow is faulty, so the old one stays", faults=faults)
+        else:
+            metrics.reloads.labels("done").inc()
+            log(logging.INFO, "the flow was reloaded", version=self.runtime.flow.version)
+
+    def stop(self) -> None:
+        """Takes on no more work."""
+        self.stopping.set()
+        self.streams.end()
+
+    @asynccontextmanager
+    async def working(self, *, leads: bool) -> AsyncIterator[None]:
+        """Of a server's workers one leads: it also sweeps, and polls channels."""
+        to_finish = [
+            self._turns.run(TIMER_POLL_SECONDS),
+            *(courier.run() for courier in self._couriers.values()),
+        ]
+        to_cancel = [repeat("watching the flow", self._watch, WATCH_SECONDS, self.stopping)]
+        if leads:
+            to_cancel.append(repeat("sweeping", self.runtime.sweep, SWEEP_SECONDS, self.stopping))
+            to_cancel += [self._poll(gateway) for gateway in self.gateways.values()]
+        tasks = [asyncio.ensure_future(chore) for chore in (*to_finish, *to_cancel)]
+        try:
+            yield
+        finally:
+            self.stop()
+            await asyncio.wait(tasks[: len(to_finish)], timeout=STOP_SECONDS)
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks)
+
+    async def _poll(self, gateway: Gateway) -> None:
+        if isinstance(channel := gateway.channel, Polling):
+            poll = partial(channel.poll, gateway.keep)
+            await repeat(f"polling {gateway.channel.name}", poll, REPOLL_SECONDS, self.stopping)
+
+    async def _watch(self) -> None:
+        if self.settings.flow_file.has_changed():
+            self.reload()
+
+    async def _due(self, limit: int) -> list[str]:
+        return [chat_id for _, chat_id in await self.runtime.turns.due(self.runtime.now(), limit)]
+
+    def _mail_of(self, turn: Turn, to_outbox: bool) -> Mail | None:
+        if mail := served_mail(turn, to_outbox, self.gateways):
+            self._mailed[turn.chat.id] = mail[0]
+        return mail
+
+    def _on_turn(self, reply: Reply, _: bool) -> None:
+        metrics.turns.inc()
+        outlet = self._mailed.pop(reply.chat_id, None)
+        if outlet is not None or reply.log:
+            log_turn(reply)
+            metrics.failures.inc(len(reply.errors))
+            metrics.handoffs.inc(sum(notice.event == "handoff" for notice in reply.notices))
+        if outlet is not None and (courier := self._couriers.get(outlet)):
+            courier.wake(reply.chat_id)
+
+
+@asynccontextmanager
+async def open_service(settings: Settings, channels: Sequence[Channel]) -> AsyncIterator[Service]:
+    """It closes the channels too."""
+    async with AsyncExitStack() as stack:
+        for channel in channels:
+            stack.push_async_callback(channel.close)
+        backend = await open_backend(settings.store, settings.namespace, durable=settings.durable)
+        stack.push_async_callback(backend.close)
+        options = Options(settings.flow_file.zone, idle_days=settings.idle_days)
+        runtime = Runtime(settings.flow_file.last_good(), backend, options)
+        stack.push_async_callback(runtime.close)
+        service = Service(settings, runtime, channels)
+        if service.webhook:
+            stack.push_async_callback(service.webhook.close)
+        yield service

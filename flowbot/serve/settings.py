@@ -1,0 +1,54 @@
+"""How a server is set up. Each worker gets a copy."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from flowbot.core.errors import InputError
+from flowbot.serve.delivery.webhook import WebhookTarget
+from flowbot.serve.flow_file import FlowFile
+
+
+@dataclass(frozen=True)
+class Settings:
+    flow_file: FlowFile
+    store: str = field(repr=False)
+    namespace: str
+    idle_days: float
+    durable: bool
+    token: str = field(repr=False)
+    webhook: WebhookTarget | None
+    host_names: tuple[str, ...]
+    requests_per_second: int
+
+
+def read_token(env: Mapping[str, str]) -> str:
+    token = env.get("FLOWBOT_TOKEN", "").strip()
+    if not re.fullmatch("[ -~]*", token):
+        raise InputError("FLOWBOT_TOKEN must be printable ASCII, as it travels in a header")
+    return token
+
+
+def read_webhook(env: Mapping[str, str]) -> WebhookTarget | None:
+    if not (url := _read_url(env, "FLOWBOT_WEBHOOK_URL")):
+        return None
+    if not (secret := env.get("FLOWBOT_WEBHOOK_SECRET", "").strip()):
+        raise InputError("set FLOWBOT_WEBHOOK_SECRET too: every webhook request is signed with it")
+    return WebhookTarget.from_secret(url, secret)
+
+
+def read_public_host(env: Mapping[str, str]) -> str:
+    return urlsplit(_read_url(env, "FLOWBOT_PUBLIC_URL")).hostname or ""
+
+
+def _read_url(env: Mapping[str, str], name: str) -> str:
+    if not (url := env.get(name, "").strip()):
+        return ""
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return url
+    except ValueError:
+        pass
+    raise InputError(f"{name} must be a URL, such as https://example.com/path")
