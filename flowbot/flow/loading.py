@@ -5,20 +5,15 @@ from pathlib import PurePath
 from typing import Any
 
 from flowbot.core.outcomes import BUILT_IN_ROUTES
-from flowbot.flow.diagnostics import Path, Report
+from flowbot.flow.diagnostics import Report
 from flowbot.flow.model import Flow
 from flowbot.flow.node_compiler import NodeCompiler
+from flowbot.flow.outline import outline_of
 from flowbot.flow.params import ParamsCompiler, Uses
-from flowbot.flow.shapes import shape_of_model
 from flowbot.flow.source import read_source
-from flowbot.language.errors import did_you_mean
-from flowbot.language.values import kind_of
 from flowbot.nodes.catalog import Catalog
 from flowbot.nodes.settings import Settings
 from flowbot.nodes.types import Mark
-
-MAX_REMEDIES = 50
-"""Finding the nearest name takes a look at every node, so only so many faults get one."""
 
 
 def load_flow(path: str | os.PathLike[str], catalog: Catalog | None = None) -> Flow:
@@ -30,48 +25,18 @@ def load_flow(path: str | os.PathLike[str], catalog: Catalog | None = None) -> F
 
 def compile_flow(report: Report, catalog: Catalog | None = None) -> Flow:
     """Compiles all that it can, and adds what is wrong to the report."""
-    written_settings, written_nodes, root = _split(report)
+    written_settings, written_nodes = outline_of(report)
     uses = Uses()
     settings = _settings(written_settings, report, uses)
     compiler = NodeCompiler(report, settings, catalog or Catalog())
     nodes = {
-        name: compiler.compile(name, written, (*root, name))
-        for name, written in written_nodes.items()
+        name: compiler.compile(name, written, path)
+        for name, (path, written) in written_nodes.items()
     }
     flow = Flow(report, settings.identifier or PurePath(report.file).stem, settings, uses, nodes)
     _check_names(flow, has_start_node="start_node" in written_settings)
     _check_triggers(flow)
     return flow
-
-
-def _split(report: Report) -> tuple[dict[str, Any], dict[str, Any], Path]:
-    """The settings, the nodes, and where the nodes stand."""
-    top = report.document.value
-    if not isinstance(top, dict) or not top:
-        found = f"holds {kind_of(top)}" if top else "is empty"
-        report.error((), "no-nodes", f"the file {found}; a flow is a map with `nodes`")
-        return {}, {}, ()
-    if "conversations" in top and "flow" in top:
-        message = "this is a conversation file, not a flow; replay it with `flowbot test`"
-        report.error((), "no-nodes", message)
-        return {}, {}, ()
-    if "nodes" not in top or _is_node(top["nodes"]):
-        known = shape_of_model(Settings).fields or {}
-        settings = {
-            key: value for key, value in top.items() if key in known and not _is_node(value)
-        }
-        nodes, root = {key: top[key] for key in top if key not in settings}, Path()
-    else:
-        settings = {key: value for key, value in top.items() if key != "nodes"}
-        nodes, root = top["nodes"], ("nodes",)
-    if not isinstance(nodes, dict) or not nodes:
-        report.error(root, "no-nodes", "the flow needs `nodes`: a map from names to nodes")
-        nodes = {}
-    return settings, nodes, root
-
-
-def _is_node(value: Any) -> bool:
-    return isinstance(value, dict) and isinstance(value.get("type"), str)
 
 
 def _settings(written: dict[str, Any], report: Report, uses: Uses) -> Settings:
@@ -109,10 +74,10 @@ def _check_names(flow: Flow, *, has_start_node: bool) -> None:
         if use.name not in flow.nodes
         and (use.mark is Mark.ENTRY or (use.mark is Mark.ROUTE and use.name not in BUILT_IN_ROUTES))
     )
-    for count, use in enumerate(unknown):
-        known = [*flow.nodes, *(BUILT_IN_ROUTES if use.mark is Mark.ROUTE else ())]
-        remedy = did_you_mean(use.name, known) if count < MAX_REMEDIES else ""
-        message = f"no node `{use.name}`{remedy or '; add it, or name another'}"
+    near = {Mark.ENTRY: flow.near_nodes, Mark.ROUTE: flow.near_routes}
+    for use in unknown if flow.nodes else ():
+        remedy = near[use.mark].remedy(use.name, "add it, or name another")
+        message = f"no node `{use.name}`; {remedy}"
         report.error(use.path, "unknown-node", message, key=use.is_key)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from flowbot.core.outcomes import RESTART_BOT
+from flowbot.core.outcomes import BUILT_IN_ROUTES, RESTART_BOT
 from flowbot.core.records import Collection
 from flowbot.flow.diagnostics import Path, Report
+from flowbot.flow.near_names import NearNames
 from flowbot.flow.params import Bound, Uses
 from flowbot.language.templates import Context
 from flowbot.nodes.common import Common
@@ -77,6 +78,14 @@ class Flow:
     @cached_property
     def settings_read_history(self) -> bool:
         return reads_history(self.settings_uses)
+
+    @cached_property
+    def near_nodes(self) -> NearNames:
+        return NearNames(self.nodes)
+
+    @cached_property
+    def near_routes(self) -> NearNames:
+        return NearNames([*self.nodes, *BUILT_IN_ROUTES])
 
     def reachable(self, starts: Iterable[str]) -> Iterator[Node]:
         """Every node that a session can come to from these, nearest first."""

@@ -6,19 +6,20 @@ from typing import Any
 from flowbot.flow.diagnostics import Path, Report
 from flowbot.flow.kinds import KIND_KEYS, find_kind
 from flowbot.flow.model import SELECT, Exit, Node, reads_history
+from flowbot.flow.outline import UNREADABLE
 from flowbot.flow.params import Bound, ParamsCompiler, Uses
 from flowbot.flow.shapes import shape_of, shape_of_model
 from flowbot.language.errors import did_you_mean
 from flowbot.language.values import kind_of
 from flowbot.nodes.catalog import Catalog
-from flowbot.nodes.common import OLDER_KEYS, Common
+from flowbot.nodes.common import Common
 from flowbot.nodes.declaration import Declaration, Func, Written
 from flowbot.nodes.settings import Settings
 from flowbot.nodes.types import Mark, Route
 
 ROUTES = ("on_complete", "on_failure")
 _ROUTE = shape_of(Route | None)
-_COMMON_KEYS = frozenset((*Common.model_fields, *OLDER_KEYS))
+_COMMON_KEYS = frozenset((*Common.model_fields, *Common.older_keys))
 _NOTHING_COMMON = Common.model_construct()
 _NO_PARAMS = Bound(lambda _: {}, lambda _: None, None, {})
 
@@ -31,7 +32,9 @@ class NodeCompiler:
 
     def compile(self, name: str, written: Any, path: Path) -> Node:
         uses = Uses()
-        if isinstance(written, dict):
+        if written is UNREADABLE:
+            kind = None
+        elif isinstance(written, dict):
             kind = find_kind(written, path, self._catalog, self._report)
         else:
             message = f"node `{name}` must be a map with a `type`, not {kind_of(written)}"

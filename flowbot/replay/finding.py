@@ -1,7 +1,7 @@
 """Finds conversation files, and the conversations that `-k` asks for."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 SUFFIXES = (".chat.yaml", ".chat.yml")
@@ -17,7 +17,7 @@ def find_files(paths: Iterable[str]) -> list[str]:
     """Each once. A file that is named outright counts whatever its suffix."""
     found: dict[Path, Path] = {}
     for path in map(Path, paths):
-        for file in _within(path) if path.is_dir() else [path]:
+        for file in files_within(path, is_conversation_file) if path.is_dir() else [path]:
             found.setdefault(file.resolve(), file)
     return list(map(str, found.values()))
 
@@ -29,7 +29,8 @@ def is_chosen(file: str, name: str, words: Iterable[str]) -> bool:
     return not wanted or any(word in own for word in wanted for own in names)
 
 
-def _within(folder: Path) -> Iterator[Path]:
+def files_within(folder: Path, is_wanted: Callable[[str], bool]) -> Iterator[Path]:
+    """Those whose name is wanted, leaving out hidden folders and other people's packages."""
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(f for f in folders if f[0] != "." and f not in _OTHERS_FOLDERS)
-        yield from (Path(parent, name) for name in sorted(filter(is_conversation_file, files)))
+        yield from (Path(parent, name) for name in sorted(filter(is_wanted, files)))

@@ -1,0 +1,61 @@
+"""What a flow puts at `state:store`."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from flowbot.authoring.analysis.faulty import texts_in
+from flowbot.flow.model import Flow, Node
+from flowbot.language.lodash import split_path
+from flowbot.language.values import to_text
+
+Keys = tuple[str, ...]
+
+_STORING_PARAMS = {"system/storeValue": "key", "dataStorage/get": "fields"}
+
+
+class StoredKeys:
+    def __init__(self, flow: Flow, faulty: Mapping[Node, Any]) -> None:
+        self._exactly: dict[Keys, list[Node]] = defaultdict(list)
+        self._within: dict[Keys, list[Node]] = defaultdict(list)
+        self._open_ended: set[str] = set()
+        self.paths: set[str] = set()
+        for node in flow.nodes.values():
+            for key in keys_stored_by(node):
+                self._add(node, key)
+        for node, written in faulty.items():
+            if not node.kind.traits.name or node.kind.traits.name in _STORING_PARAMS:
+                for text in texts_in(written, keys=True):
+                    if "%" not in text:
+                        self._exactly[split_path(text)].append(node)
+
+    def has(self, keys: Keys) -> bool:
+        beginnings = (keys[:length] for length in range(1, len(keys) + 1))
+        dotted = ".".join(keys)
+        return (
+            keys in self._within
+            or any(beginning in self._exactly for beginning in beginnings)
+            or any(dotted[:length] in self._open_ended for length in range(len(dotted) + 1))
+        )
+
+    def storers(self, root: str) -> Collection[Node]:
+        return self._within.get((root,), ())
+
+    def _add(self, node: Node, key: str) -> None:
+        known, is_templated, _ = key.partition("%")
+        keys = split_path(known)
+        if is_templated:
+            self._open_ended.add(known.partition("[")[0])
+        else:
+            self._exactly[keys].append(node)
+            self.paths.add(".".join(keys))
+        for length in range(1, len(keys) + 1):
+            self._within[keys[:length]].append(node)
+
+
+def keys_stored_by(node: Node) -> Iterator[str]:
+    written = node.written.get(_STORING_PARAMS.get(node.kind.traits.name, ""))
+    if isinstance(written, dict):
+        yield from written
+    elif written is not None:
+        yield to_text(written)

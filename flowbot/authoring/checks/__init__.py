@@ -1,0 +1,43 @@
+"""Finds every fault of a flow: its load errors, and warnings of what may go wrong in a chat."""
+
+from flowbot.authoring.analysis import Analysis
+from flowbot.authoring.checks import (
+    endless_loop,
+    misspelt_collection,
+    never_stored,
+    not_run,
+    race,
+    unchecked_record,
+    unhandled_failure,
+    unknown_property,
+    unknown_source,
+    unknown_variable,
+    unreachable,
+    whatsapp_limit,
+)
+from flowbot.authoring.checks.silencing import unsilenced
+from flowbot.flow.diagnostics import Diagnostic, Report
+from flowbot.flow.loading import compile_flow
+from flowbot.nodes.catalog import Catalog
+
+CHECKS = (
+    endless_loop,
+    misspelt_collection,
+    never_stored,
+    not_run,
+    race,
+    unchecked_record,
+    unhandled_failure,
+    unknown_property,
+    unknown_source,
+    unknown_variable,
+    unreachable,
+    whatsapp_limit,
+)
+
+
+def check_flow(report: Report, catalog: Catalog | None = None) -> list[Diagnostic]:
+    analysis = Analysis(compile_flow(report, catalog))
+    for module in CHECKS:
+        module.check(analysis)
+    return unsilenced(report)

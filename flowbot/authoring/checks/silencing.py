@@ -1,0 +1,37 @@
+"""`# flowbot: ignore[code]` silences a warning on its line, or on the next if it stands alone."""
+
+import re
+from collections.abc import Iterator
+
+from flowbot.flow.diagnostics import Diagnostic, Report
+
+_COMMENT = re.compile(r"(?<!\S)#\s*flowbot:\s*ignore\[([\w\s,-]*)\]")
+_OPENS_TEXT = re.compile(r"[:-] [|>][-+\d]*$")
+
+
+def unsilenced(report: Report) -> list[Diagnostic]:
+    silenced = set(_silenced(report.document.lines))
+    return [
+        found
+        for found in report.diagnostics
+        if found.severity == "error" or (found.line, found.code) not in silenced
+    ]
+
+
+def _silenced(lines: list[str]) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(lines, 1):
+        if "flowbot:" in line and (comment := _COMMENT.search(line)):
+            before = line[: comment.start()].rstrip()
+            last = _end_of_text(lines, number) if _OPENS_TEXT.search(before) else number
+            for code in set(comment[1].replace(",", " ").split()):
+                covered = range(number, last + 1) if before else [number + 1]
+                yield from ((each, code) for each in covered)
+
+
+def _end_of_text(lines: list[str], opening: int) -> int:
+    """No comment can stand inside a `|` text, so one on its opening line covers it all."""
+    deeper = " " * (len(lines[opening - 1]) - len(lines[opening - 1].lstrip()) + 1)
+    last = opening
+    while last < len(lines) and (lines[last].startswith(deeper) or not lines[last].strip()):
+        last += 1
+    return last

@@ -1,0 +1,24 @@
+"""Calls to another system with no route for the day that it is down."""
+
+from flowbot.authoring.analysis import Analysis
+from flowbot.authoring.analysis.faulty import has_stray_route
+
+CODE = "unhandled-failure"
+
+_CALLS_NOBODY = "system/shareFile"
+
+
+def check(analysis: Analysis) -> None:
+    routes = analysis.routes
+    for node in analysis.flow.nodes.values():
+        traits = node.kind.traits
+        if not traits.outside or traits.name == _CALLS_NOBODY or "on_failure" in node.routes:
+            continue
+        # A trigger's session leaves no customer stranded, and must fail for a watch to try again.
+        is_chatless = node in routes.rank and node not in routes.with_customer
+        if not (is_chatless or has_stray_route(node, routes.faulty.get(node))):
+            message = (
+                f"node `{node.name}` calls another system and has no `on_failure`, so a failed "
+                "call hands the chat off without a word; add `on_failure`"
+            )
+            analysis.report.warning(node.path, CODE, message, key=True)

@@ -1,0 +1,86 @@
+"""Menus and texts that WhatsApp cannot show as they are written."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from flowbot.authoring.analysis import Analysis
+from flowbot.flow.diagnostics import Path
+from flowbot.flow.model import Node
+from flowbot.language.values import to_text
+
+CODE = "whatsapp-limit"
+
+MAX_TEXT = 4096
+MAX_BODY = 1024
+"""Of a caption, and of the text above buttons, a list or a form."""
+MAX_LIST_TITLE = 20
+
+
+class _Menu(NamedTuple):
+    choices: int
+    title: int
+    instead: str
+
+
+_MENUS = {
+    "buttons": _Menu(3, 20, "use `interactive: list`, or split the menu"),
+    "list": _Menu(10, 24, "split the menu"),
+}
+
+
+def check(analysis: Analysis) -> None:
+    for node in analysis.flow.nodes.values():
+        if node.kind.traits.sends:
+            for path, message in _excesses(node):
+                at_key = not isinstance(node.written.get(str(path[0])), str) and len(path) == 1
+                analysis.report.warning((*node.params_path, *path), CODE, message, key=at_key)
+
+
+def _excesses(node: Node) -> Iterator[tuple[Path, str]]:
+    written = node.written
+    style = to_text(written.get("interactive"))
+    limits = {
+        "messages": MAX_BODY if style in _MENUS else MAX_TEXT,
+        "caption": MAX_BODY,
+        "text": MAX_BODY,
+        "list_title": MAX_LIST_TITLE,
+    }
+    for key, most in limits.items():
+        if key in written and (length := _length(node, written[key], most)) > most:
+            yield (key,), f"`{key}` has {length:,} characters; {_shorten(most)}"
+    if style in _MENUS and isinstance(choices := written.get("choices"), list):
+        yield from _menu_excesses(node, style, choices)
+
+
+def _menu_excesses(node: Node, style: str, choices: list[Any]) -> Iterator[tuple[Path, str]]:
+    menu = _MENUS[style]
+    titles = {
+        index: to_text(choice["title"])
+        for index, choice in enumerate(choices)
+        if isinstance(choice, dict) and "title" in choice
+    }
+    if len(titles) > menu.choices:
+        limit = f"WhatsApp shows at most {menu.choices} as `{style}`"
+        yield ("choices",), f"the menu has {len(titles)} choices, and {limit}; {menu.instead}"
+    seen = set()
+    for index, title in titles.items():
+        path = ("choices", index, "title")
+        if (length := _length(node, title, menu.title)) > menu.title:
+            yield path, f"the title `{title[:60]}` has {length} characters; {_shorten(menu.title)}"
+        elif style == "buttons" and title in seen:
+            yield path, f"WhatsApp refuses two buttons titled `{title}`; reword one"
+        seen.add(title)
+
+
+def _length(node: Node, written: Any, most: int) -> int:
+    """If it may be over `most`, the least that it can be: when its templates yield nothing."""
+    text = "\n".join(map(to_text, written if isinstance(written, list) else [written]))
+    if len(text) > most and "%" in text:
+        uses = node.uses.templates
+        for source in {read.source for use in uses for read in use.template.references}:
+            text = text.replace(source, "")
+    return len(text)
+
+
+def _shorten(most: int) -> str:
+    return f"shorten it to the {most:,} that WhatsApp allows here"

@@ -1,0 +1,45 @@
+"""`flowbot check`."""
+
+import click
+
+from flowbot.cli.options import plugin_option
+
+
+@click.command("check", short_help="Find the faults of flows.")
+@click.argument("paths", metavar="FLOW...", nargs=-1, required=True, type=click.Path(exists=True))
+@click.option(
+    "--format",
+    "format_name",
+    type=click.Choice(["text", "json", "github"]),
+    default="text",
+    show_default=True,
+    help="`github` gives annotations for GitHub Actions.",
+)
+@click.option("--strict", is_flag=True, help="Fail on warnings too.")
+@plugin_option
+def command(
+    paths: tuple[str, ...], format_name: str, strict: bool, plugins: tuple[str, ...]
+) -> None:
+    """Find every fault of a flow, without running it.
+
+    Conversation files are checked too, and a folder stands for all that it holds of both.
+    The comment `# flowbot: ignore[CODE]` silences one warning on one line.
+    """
+    from flowbot.authoring.checks.files import check_paths
+    from flowbot.authoring.checks.formats import FORMATS
+    from flowbot.nodes.catalog import Catalog
+
+    by_file = check_paths(paths, Catalog(plugins))
+    found = [diagnostic for diagnostics in by_file.values() for diagnostic in diagnostics]
+    errors = sum(diagnostic.severity == "error" for diagnostic in found)
+    if output := FORMATS[format_name](found):
+        click.echo(output)
+    if format_name == "text":
+        counts = f"{_count(errors, 'error')} and {_count(len(found) - errors, 'warning')}"
+        click.echo(f"{counts if found else 'No faults'} in {_count(len(by_file), 'file')}.")
+    if errors or (strict and found):
+        raise click.exceptions.Exit(1)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
