@@ -1,0 +1,14 @@
+"""A flow as a picture: Mermaid, DOT or SVG."""
+
+from flowbot.authoring.graph.diagram import diagram_of
+from flowbot.authoring.graph.dot import to_dot
+from flowbot.authoring.graph.mermaid import to_mermaid
+from flowbot.authoring.graph.svg import to_svg
+from flowbot.flow.model import Flow
+from flowbot.replay.coverage import Coverage
+
+_WRITERS = {"mermaid": to_mermaid, "dot": to_dot, "svg": to_svg}
+
+
+def draw(flow: Flow, format_name: str = "svg", coverage: Coverage | None = None) -> str:
+    return _WRITERS[format_name](diagram_of(flow, coverage))
