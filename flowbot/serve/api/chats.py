@@ -59,7 +59,7 @@ class AgentRequest(Request):
     name: Text = ""
 
 
-class AgentMessage(AgentRequest):
+class AgentMessage(AgentRequest, kw_only=True):
     text: Annotated[str, Meta(min_length=1, max_length=MAX_MESSAGE_LENGTH)]
 
 
