@@ -1,7 +1,7 @@
 import re
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from flowbot.core.errors import InputError
 from flowbot.core.outcomes import Done
@@ -61,6 +61,14 @@ class List(InCollection, name="dataStorage/list"):
     """An expression over the fields of `data` and `vars`, applied before `skip` and `limit`."""
     vars: Object | None = None
     """Variables for `where`. They win over fields of the same name."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tags_are_not_lost(cls, written: Any) -> Any:
+        # Else `tags: "%chat:phone%"` would show everyone's records to a chat without a phone.
+        if isinstance(written, dict) and written.get("tags", ()) is None:
+            raise ValueError("`tags` is empty; to list every record, leave it out or give `[]`")
+        return written
 
     async def run(self, step: Step) -> Done:
         query = Query(

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, WithJsonSchema, model_validator
 from flowbot.core.errors import InputError
 from flowbot.core.outcomes import Done, Failed
 from flowbot.core.record_limits import DECLARE, LAST_INSTANT, Limits
-from flowbot.core.records import DEFAULT_KEY, ConflictError, Record, Terms
+from flowbot.core.records import DEFAULT_KEY, Collection, ConflictError, Record, Terms
 from flowbot.language import dates
 from flowbot.language.errors import EvaluationError
 from flowbot.language.expressions import Expression
@@ -52,10 +52,10 @@ class InCollection(Func):
         name = literal(written.params.get("collection"))
         if name is None:
             return
-        settings = written.settings.collections.get(name)
+        declared = name in written.settings.collections
         try:
-            limits = Limits(name, settings.declare(name) if settings else None)
-            if name.startswith("cache(") and not settings:
+            limits = Limits(name, Collection(name) if declared else None)
+            if name.startswith("cache(") and not declared:
                 raise InputError("`cache(SECONDS)::` may stand only before the name in a `get`")
         except InputError as error:
             yield Problem(("collection",), str(error))
