@@ -33,6 +33,7 @@ _CHAT_READERS: dict[str, Callable[[Chat], Any]] = {
     "_id": attrgetter("id"),
     **{name: attrgetter(attribute) for name, attribute in _ATTRIBUTES.items()},
     "status": lambda chat: chat.status.value,
+    "notes": lambda chat: chat.notes or None,
     "channelInfo": lambda chat: {"id": chat.id, **chat.channel_info},
 }
 

@@ -1,6 +1,6 @@
 """The keys that any node may carry."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
@@ -10,6 +10,10 @@ from flowbot.nodes.types import LazyText, Number, Text
 
 
 class Common(Params):
+    """Keys that any node may carry, beside its own and its routes."""
+
+    older_keys = {"delay_on_complete": "delay_complete_seconds"}
+
     title: Text | None = None
     """A name for people, shown in graphs."""
     startable: bool = False
@@ -22,10 +26,3 @@ class Common(Params):
     """Overlay `state:props` for this node alone."""
     delay_complete_seconds: Annotated[Number, Field(ge=1, le=60)] | None = None
     """On a notify or a prompt: holds the next node back."""
-
-    @classmethod
-    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
-        return {OLDER_KEYS.get(key, key): value for key, value in written.items()}
-
-
-OLDER_KEYS = {"delay_on_complete": "delay_complete_seconds"}

@@ -31,11 +31,15 @@ class Params(BaseModel):
     """
 
     model_config = ConfigDict(extra="forbid", defer_build=True, protected_namespaces=())
+    older_keys: ClassVar[dict[str, str]] = {}
+    """From a key's older spelling to the declared one."""
 
     @classmethod
     def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
         """Turns other spellings into the declared one, before anything is compiled."""
-        return written
+        if not cls.older_keys:
+            return written
+        return {cls.older_keys.get(key, key): value for key, value in written.items()}
 
 
 @dataclass(frozen=True)

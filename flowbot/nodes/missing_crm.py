@@ -13,6 +13,22 @@ _NO_PLUGIN = (
 
 
 class MissingCrm(Func, name="crm/*", extra="allow"):
+    """Calls your CRM. Any `func_id` goes, with any params: a plug-in supplies the func.
+
+    Its data replaces the same top-level keys of `crmData`. With no plug-in the flow loads with a
+    warning, and the node fails unless a test gives it a `mock`.
+
+    ```yaml
+    start:
+      type: func
+      func_type: crm
+      func_id: findCustomer
+      params: {phone: "%chat:phone%"}
+      on_complete: resolved
+      on_failure: handoff
+    ```
+    """
+
     @classmethod
     def check(cls, written: Written) -> Iterable[Problem]:
         yield Problem((), _NO_PLUGIN, "no-plugin", is_warning=True)

@@ -21,6 +21,7 @@ from flowbot.nodes.types import (
     LazyValue,
     Many,
     Number,
+    Respelt,
     Route,
     Text,
 )
@@ -54,7 +55,9 @@ class Abandoned(Params):
 
 class AbandonedSettings(Params):
     first_retry: FirstRetry | None = None
+    """The nudge."""
     abandoned: Abandoned | None = None
+    """What follows if that gets no answer either."""
 
 
 class AgentResolved(Params):
@@ -70,32 +73,37 @@ class SmartResolved(AgentResolved):
 class BuiltInTexts(Params):
     """Each text is a map from `default` or a language's code to what is sent."""
 
-    prompt_wrong_answer: dict[str, LazyLines] = {}
-    abandoned_first_retry: dict[str, LazyLines] = {}
-    pending_message: dict[str, LazyLines] = {}
-    unsubscribed: dict[str, LazyLines] = {}
+    older_keys = {"first_retry": "abandoned_first_retry"}
 
-    @classmethod
-    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
-        older = {"first_retry": "abandoned_first_retry"}
-        return {older.get(key, key): value for key, value in written.items()}
+    prompt_wrong_answer: dict[str, LazyLines] = {}
+    """Shows a menu again. It wins over `prompt_error_message`."""
+    abandoned_first_retry: dict[str, LazyLines] = {}
+    """Nudges a silent customer. It wins over `first_retry.text`."""
+    pending_message: dict[str, LazyLines] = {}
+    """Answers a customer who waits for an agent. It wins over `pending_message.text`."""
+    unsubscribed: dict[str, LazyLines] = {}
+    """Confirms `unsubscribe`."""
 
 
 class Settings(Params):
+    """The keys that stand beside `nodes`, at the top of a flow. All are optional."""
+
     identifier: Annotated[Text, Field(min_length=1, max_length=200)] | None = None
     """The bot's name, under which its chats are stored. Default: the file's stem."""
     api_version: Text | None = Field(None, alias="apiVersion")
+    """The dialect's version, `v1.1`. It changes nothing."""
     start_node: EntryNode = "start"
     """Where a session begins."""
     timezone: Annotated[tzinfo, Compiled(find_zone, "a time zone")] | None = None
     """An IANA name, for working hours, `smart_resolved` and `cron`."""
-    working_time: dict[str, dict[Days, Hours]] = {}
+    working_time: Annotated[dict[str, dict[Days, Hours]], Respelt(dict[Days, Hours])] = {}
     """Named schedules, each from days (`mon-fri`) to hours (`9-12, 13:00-17:00`)."""
     prompt_retries: Annotated[Integer, Field(ge=0)] = 2
     """How often a menu is shown again after a wrong answer."""
     prompt_error_message: LazyText | None = None
     """The text with which it is shown again."""
     pending_message: PendingMessage | None = None
+    """What a customer hears while waiting for an agent."""
     abandoned_bot_settings: AbandonedSettings | None = None
     """What happens when a prompt gets no answer."""
     smart_resolved: SmartResolved | None = None

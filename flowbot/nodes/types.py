@@ -86,6 +86,13 @@ class Later:
     rendered: Any
 
 
+@dataclass(frozen=True)
+class Respelt:
+    """Marks another way to write a param, which `respell` or a validator turns into this one."""
+
+    written: Any
+
+
 def _text(value: Any) -> Any:
     return value if type(value) is str or isinstance(value, Unrendered) else to_text(value)
 

@@ -32,7 +32,7 @@ class EditNote(OneNote, name="chat/editNote", needs_chat=True):
     def run(self, step: Step) -> Done:
         note = self.existing(step)
         if self.text == note["text"]:
-            signed = note.get("lastEditor", note["author"]).get("customName")
+            signed = (note.get("lastEditor") or note["author"]).get("customName")
             if self.custom_name not in (None, signed):
                 raise NodeError("`customName` can change only along with `text`")
             return Done(note)

@@ -41,9 +41,13 @@ class SendEmail(Func, name="system/sendEmail", outside=True):
     to: Header
     """Addresses, with commas between them."""
     cc: Header | None = None
+    """Addresses that get a copy."""
     bcc: Header | None = None
+    """Addresses that get a copy unseen."""
     reply_to: Header | None = Field(None, alias="replyTo")
+    """Where a reply should go."""
     subject: Subject = ""
+    """The subject line."""
     content: Many[Html] = []
     """Lines of HTML. What templates yield is escaped, but for markup that the flow wrote."""
     amount_of_messages: Annotated[Integer, Field(ge=0, le=MAX_MESSAGES)] = Field(

@@ -27,7 +27,9 @@ class Rows(Params):
     id: Text
     """The field of a row that is its choice's `id`."""
     title: Text
+    """The field that is its `title`."""
     crm_id: Text = ""
+    """The field that is its `crm_id`."""
 
     def choices_in(self, reply: Any) -> list[dict[str, Any]]:
         rows = get_path(reply, self.key)
@@ -50,6 +52,7 @@ class InjectedFile(Params):
     key: Text = "file"
     """The form's field."""
     filename: Text = ""
+    """Default: the name under which it was uploaded."""
 
 
 class SendWebhook(HttpFunc, name="system/sendWebhook", outside=True, http=True, extra="allow"):
@@ -73,9 +76,13 @@ class SendWebhook(HttpFunc, name="system/sendWebhook", outside=True, http=True, 
     """
 
     get_request: bool = Field(False, alias="getRequest")
+    """Makes it a GET."""
     put_request: bool = Field(False, alias="putRequest")
+    """Makes it a PUT."""
     patch_request: bool = Field(False, alias="patchRequest")
+    """Makes it a PATCH."""
     headers: Many[dict[str, Header]] = []
+    """A list of maps, each from a header's name to its value."""
     data: Any = None
     """Fields of the body. What is no map is sent as the field `data`."""
     name: Any = True

@@ -3,7 +3,7 @@ from flowbot.language.values import WHITESPACE
 from flowbot.nodes.declaration import Func
 from flowbot.nodes.funcs.cases import go_to_case
 from flowbot.nodes.step import Step
-from flowbot.nodes.types import Route, Text
+from flowbot.nodes.types import LazyText, Route
 
 
 class SwitchNode(Func, name="system/switchNode", needs_on_complete=False):
@@ -24,7 +24,8 @@ class SwitchNode(Func, name="system/switchNode", needs_on_complete=False):
     ```
     """
 
-    input: Text
+    # Lazy, so that the cases are validated once and not at every visit.
+    input: LazyText
     """The value, as text and trimmed. Capitals count."""
     cases: dict[str, Route] = {}
     """From each value to its node."""
@@ -32,5 +33,5 @@ class SwitchNode(Func, name="system/switchNode", needs_on_complete=False):
     """The node for a value that is missing or blank. `0` and `false` are not."""
 
     def run(self, step: Step) -> Done | Failed:
-        value = self.input.strip(WHITESPACE)
+        value = self.input.render(step).strip(WHITESPACE)
         return go_to_case(step, self.empty if self.empty and not value else self.cases.get(value))

@@ -1,7 +1,7 @@
 from pydantic import Field
 
 from flowbot.core.outcomes import Done, Failed
-from flowbot.language.templates import Context, Template
+from flowbot.language.templates import Template
 from flowbot.language.values import WHITESPACE
 from flowbot.nodes.declaration import Func
 from flowbot.nodes.step import Step
@@ -27,7 +27,7 @@ class MatchValues(Func, name="utils/matchValues"):
     """
 
     value: LazyText
-    """What is expected. If it is missing or null, nothing matches, not even an empty answer."""
+    """What is expected. If its template yields nothing, not even an empty answer matches."""
     match: Text
     """What is compared with it."""
     trim: bool = False
@@ -36,20 +36,15 @@ class MatchValues(Func, name="utils/matchValues"):
     """Ignores capitals."""
 
     def run(self, step: Step) -> Done | Failed:
-        value = self.value.render(step)
+        value = self._compared(self.value.render(step))
         if not value and self._is_missing(step):
             return Failed("`value` is missing")
-        if self._compared(value) == self._compared(self.match):
+        if value == self._compared(self.match):
             return Done()
         return Failed("the values differ", expected=True)
 
     def _is_missing(self, step: Step) -> bool:
-        """Whether the empty value stands for nothing, rather than for an empty text."""
-        templates = [text for text in self.value.texts if isinstance(text, Template)]
-        return any(
-            len(template.references) > 1 or template.renderer(Context.VALUE)(step) != ""
-            for template in templates
-        )
+        return any(text.holes(step) for text in self.value.texts if isinstance(text, Template))
 
     def _compared(self, text: str) -> str:
         text = text.strip(WHITESPACE) if self.trim else text

@@ -58,6 +58,7 @@ def _alphanumeric(length: int, seed: bytes) -> str:
 
 def _below(bound: int, seed: bytes) -> int:
     """Draws again when past the bound, as a remainder would favour the low numbers."""
+    number: int
     bits, stream = bound.bit_length(), hashlib.shake_256(seed)
     while (number := int.from_bytes(stream.digest(bits // 8 + 1)) % 2**bits) >= bound:
         stream.update(b"again")
