@@ -90,6 +90,7 @@ class Delivery:
     message: Message
     parts_sent: int = 0
     """A channel that splits the message counts here, and skips those parts on the next try."""
+    unclear_failures: int = 0
 
 
 class Channel(Protocol):
@@ -116,5 +117,5 @@ class Polling(Protocol):
     async def poll(self, keep: Keep) -> None:
         """Runs until it is cancelled, or returns at once if the channel is set up for a webhook.
 
-        If it raises, the server logs the cause, pauses and calls it again.
+        When it ends, the server logs any error, pauses and calls it again.
         """

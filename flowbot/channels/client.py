@@ -14,7 +14,7 @@ from flowbot.core.files import MAX_UPLOAD_BYTES
 
 TIMEOUT_SECONDS = 60
 MAX_CAUSE_LENGTH = 500
-DOWNLOAD_PATIENCE_SECONDS = 600
+DOWNLOAD_PATIENCE_SECONDS = 120
 """A message waits this long for its file, and then goes on without it."""
 
 
@@ -89,6 +89,9 @@ async def download_patiently(download: Callable[[], Awaitable[Download]], sent_a
     except RetryError as error:
         if isinstance(error, TokenError) or time() - sent_at < DOWNLOAD_PATIENCE_SECONDS:
             raise
+    try:  # After downtime every message is old, and one mishap should not cost it its file.
+        return await download()
+    except RetryError as error:
         raise RefusalError(str(error)) from None
 
 

@@ -3,11 +3,18 @@
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
 
-from flowbot.channels.channel import Delivery, RefusalError
+from flowbot.channels.channel import Delivery, RefusalError, RetryError
 from flowbot.channels.menus import written_out
 from flowbot.core.messages import Message
 
 Part = TypeVar("Part")
+
+MAX_UNCLEAR_FAILURES = 60
+"""About an hour's tries. Then the message is given up, so that its chat can go on."""
+
+
+class UnclearError(RetryError):
+    """The service does not say whether the fault is its own, or lies in this message."""
 
 
 class ContentError(RefusalError):
@@ -26,6 +33,11 @@ async def send_in_parts(
         for part in parts[delivery.parts_sent :]:
             await send(part)
             delivery.parts_sent += 1
+    except UnclearError as error:
+        delivery.unclear_failures += 1
+        if delivery.unclear_failures < MAX_UNCLEAR_FAILURES:
+            raise
+        raise RefusalError(f"{error}; tried {MAX_UNCLEAR_FAILURES} times") from None
     except ContentError as refusal:
         plain = Message(written_out(message))
         if message.form or message.template or parts_of(plain) == parts:

@@ -174,7 +174,7 @@ async def test_gives_up_on_a_file_that_is_too_large_or_withheld(fake, heard, mon
         await inbound.download()
 
 
-@pytest.mark.parametrize(("age", "outcome"), [(0, RetryError), (601, RefusalError)])
+@pytest.mark.parametrize(("age", "outcome"), [(0, RetryError), (121, RefusalError)])
 async def test_a_failing_download_holds_its_message_only_for_a_while(fake, heard, age, outcome):
     inbound = await heard(fake.uploads(None, "bill.pdf", age_seconds=age))
     with pytest.raises(outcome, match="answered 500 for a file"):

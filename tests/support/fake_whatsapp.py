@@ -13,20 +13,19 @@ from tests.support.fake_service import BrokenRuleError, FakeService, Shown, requ
 
 NUMBER_ID = "100200300"
 NUMBER = "15555550199"
-TOKEN = "EAAfakeAccessToken"
 APP_SECRET = "fake-app-secret"
 
 
-def error(code, message, status=400):
+def error(code, message, status=400, **more):
     body = {"message": f"(#{code}) {message}", "type": "OAuthException", "code": code}
-    return web.json_response({"error": body}, status=status)
+    return web.json_response({"error": body | more}, status=status)
 
 
 class FakeWhatsApp(FakeService):
     name = "whatsapp"
     customer = "15555550100"
     settings = {
-        "token": TOKEN,
+        "token": "EAAfakeAccessToken",
         "phone_number_id": NUMBER_ID,
         "app_secret": APP_SECRET,
         "verify_token": "fake-verify-token",
@@ -89,7 +88,9 @@ class FakeWhatsApp(FakeService):
 
     def _denial(self, request):
         token = request.headers.get("Authorization", "").removeprefix("Bearer ")
-        return None if token == TOKEN else error(190, f"Malformed access token {token}", 401)
+        if token == self.settings["token"]:
+            return None
+        return error(190, f"Malformed access token {token}", 401)
 
     async def _find(self, request):
         if (denial := self._denial(request)) is not None:

@@ -44,7 +44,7 @@ class Telegram:
     def __init__(self, api: BotApi, secret: str, webhook_url: str) -> None:
         self._api = api
         self._secret = secret
-        self._webhook_url = webhook_url
+        self._url_to_register = webhook_url
 
     async def receive(self, request: WebhookRequest) -> Received:
         given = request.headers.get("x-telegram-bot-api-secret-token", "")
@@ -62,9 +62,10 @@ class Telegram:
         return Received(arrivals, WebhookAnswer(body=call, content_type="application/json"))
 
     async def poll(self, keep: Keep) -> None:
-        if self._webhook_url:
-            webhook = {"url": self._webhook_url, "secret_token": self._secret}
+        if self._url_to_register:
+            webhook = {"url": self._url_to_register, "secret_token": self._secret}
             await self._api.call(Call("setWebhook", webhook | _WANTED), bool)
+            self._url_to_register = ""
         # Telegram holds an update until a later call's offset passes it, so no offset needs to be
         # stored: whoever polls next gets it again, and its id shows it as a repeat.
         confirmed: dict[str, int] = {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from flowbot.channels.channel import Download, RefusalError, RetryError
 from flowbot.channels.client import Client, TokenError
-from flowbot.channels.parts import ContentError
+from flowbot.channels.parts import ContentError, UnclearError
 from flowbot.channels.webhooks import UNREADABLE
 
 CUSTOMER_PAUSE_SECONDS = 6
@@ -16,8 +16,11 @@ CUSTOMER_PAUSE_SECONDS = 6
 
 _TOO_MANY_FOR_CUSTOMER = 131056
 _WINDOW_CLOSED = 131047
+_NO_ACCESS = 33
+"""A subcode: what was asked for is gone, or the token may not use it."""
 _TOKEN_CODES = frozenset({0, 3, 10, 190, 131005, *range(200, 300)})
-_PASSING_CODES = frozenset({1, 2, 4, 80007, 130429, 131000, 131016, 131057, 133004})
+_PASSING_CODES = frozenset({2, 4, 80007, 130429, 131016, 131057, 133004})
+_UNCLEAR_CODES = frozenset({1, 131000})
 _CONTENT_CODES = frozenset({100, 131008, 131009, 131053})
 
 
@@ -27,6 +30,7 @@ class _Details(Struct):
 
 class GraphError(Struct):
     code: int
+    error_subcode: int = 0
     message: str = ""
     title: str = ""
     error_data: _Details | str | None = None
@@ -72,18 +76,24 @@ class GraphApi:
         except UNREADABLE:
             answer = None
         if answer and answer.error:
-            raise self._failure(status, answer.error)
+            raise self._failure(status, answer.error, is_send=data is not None)
         if answer is None or status != 200:
             raise RetryError(self._client.cause(f"answered {status}, and not as its API does"))
         return answer
 
-    def _failure(self, status: int, error: GraphError) -> Exception:
+    def _failure(self, status: int, error: GraphError, *, is_send: bool) -> Exception:
         # The code decides: a rate limit can come as a 400, and a missing permission as a 500.
         cause = self._client.cause(str(error))
-        if error.code in _TOKEN_CODES or status == 401:
+        if (
+            error.code in _TOKEN_CODES
+            or status == 401
+            or (is_send and error.error_subcode == _NO_ACCESS)
+        ):
             return TokenError(f"{cause} (check FLOWBOT_WHATSAPP_TOKEN)")
         if error.code == _TOO_MANY_FOR_CUSTOMER:
             return RetryError(cause, CUSTOMER_PAUSE_SECONDS)
-        if error.code in _PASSING_CODES or status == 429 or status >= 500:
+        if error.code in _PASSING_CODES or status == 429:
             return RetryError(cause)
+        if error.code in _UNCLEAR_CODES or status >= 500:
+            return UnclearError(cause)
         return ContentError(cause) if error.code in _CONTENT_CODES else RefusalError(cause)

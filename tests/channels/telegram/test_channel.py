@@ -88,11 +88,14 @@ async def test_without_a_secret_no_webhook_is_believed(fake, channel):
     assert (await channel.receive(replace(fake.says("hi"), headers={}))).answer.status == 403
 
 
-async def test_registers_its_webhook_and_does_not_poll(fake, open_channel):
-    await open_channel(webhook_url="https://example.com/channels/telegram").poll(refuse)
+async def test_registers_its_webhook_once_and_does_not_poll(fake, open_channel):
+    channel = open_channel(webhook_url="https://example.com/channels/telegram")
+    await channel.poll(refuse)
     assert fake.webhook_set == {
         "url": "https://example.com/channels/telegram",
         "secret_token": SECRET,
         "allowed_updates": ["message", "callback_query"],
     }
-    assert fake.polls == []
+    fake.webhook_set = None
+    await channel.poll(refuse)
+    assert (fake.webhook_set, fake.polls) == (None, [])
