@@ -94,9 +94,9 @@ def compile_script(report: Report, load: Callable[[str], Flow] = load_flow) -> S
 def flow_path_of(report: Report) -> str | None:
     """The flow that a conversation file names, however faulty the file is otherwise."""
     written = report.document.value
-    name = written.get("flow") if isinstance(written, dict) else None
-    if not isinstance(name, str):
+    if not isinstance(written, dict) or not isinstance(written.get("flow"), str | int | float):
         return None
+    name = report.document.typed(("flow",))
     return str(FilePath(report.file).parent / name.replace("\\", "/"))
 
 

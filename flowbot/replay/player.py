@@ -5,7 +5,6 @@ from datetime import tzinfo
 from typing import Any, Self
 
 from flowbot.core import events
-from flowbot.core.errors import InputError
 from flowbot.core.files import Upload
 from flowbot.core.messages import Incoming, Media
 from flowbot.core.records import Item
@@ -203,8 +202,6 @@ class Player:
 
 def _agent_action(agent: steps.AgentStep) -> events.AnyAction:
     uid = checked_name(agent.uid, "the agent's uid")
-    if (agent.action == "answer") != bool(agent.text):
-        raise InputError("an agent has a `text` when the `action` is `answer`, and only then")
     if agent.action == "answer":
         return events.Answer(uid, agent.text, agent.name)
     return (events.Take if agent.action == "take" else events.Resolve)(uid, agent.name)

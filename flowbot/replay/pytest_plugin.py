@@ -13,7 +13,7 @@ import pytest
 from flowbot.replay.finding import is_conversation_file
 
 if TYPE_CHECKING:
-    from flowbot.replay.chat import Chat
+    from flowbot.replay.conversation import Conversation
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -37,16 +37,16 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 @pytest.fixture
-def flowbot_chat(pytestconfig: pytest.Config) -> Iterator[Callable[..., "Chat"]]:
+def flowbot_chat(pytestconfig: pytest.Config) -> Iterator[Callable[..., "Conversation"]]:
     """Opens a flow on an empty store: `flowbot_chat(path, now=, env=, timezone=, plugins=)`.
 
     The path is from pytest's root directory. The clock stands still, and outside calls need mocks.
     """
-    from flowbot.replay.chat import Chat
+    from flowbot.replay.conversation import Conversation
     from flowbot.replay.pytest_items import settings_of
 
-    def open_chat(flow: str | Path, **options: Any) -> Chat:
-        chat = Chat(pytestconfig.rootpath / flow, **settings_of(pytestconfig) | options)
+    def open_chat(flow: str | Path, **options: Any) -> Conversation:
+        chat = Conversation(pytestconfig.rootpath / flow, **settings_of(pytestconfig) | options)
         return stack.enter_context(chat)
 
     with ExitStack() as stack:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
@@ -24,6 +24,12 @@ def compile_expectation(source: str) -> Callable[[Any], Any]:
     if (root := re.match(r"(\w+)(?:[.\[]|$)", source)) and root[1] not in QUERY_ROOTS:
         raise SourceError(f"there is no `{root[1]}` to look at{did_you_mean(root[1], QUERY_ROOTS)}")
     return compile_query(source)
+
+
+def _only_true(written: Any) -> Any:
+    if written is not True:
+        raise ValueError("must be `true`")
+    return written
 
 
 def _spelt_out(written: Any, key: str) -> Any:
@@ -148,6 +154,12 @@ class AgentStep(Params):
     text: str = ""
     """What the agent writes, for `answer`."""
 
+    @model_validator(mode="after")
+    def _writes_only_to_answer(self) -> Self:
+        if (self.action == "answer") != bool(self.text):
+            raise ValueError("needs a `text` if its `action` is `answer`, and else takes none")
+        return self
+
 
 class StartStep(Params):
     node: str | None = None
@@ -227,7 +239,7 @@ class Step(Params):
     """Starts a session from outside."""
     resume: ResumeStep | None = None
     """An external bot gives the chat back."""
-    restart: Literal[True] | None = None
+    restart: Annotated[Literal[True], BeforeValidator(_only_true)] | None = None
     """Does what `flowbot restart` does."""
     seed: SeedStep | None = None
     """Puts a record straight into the store."""

@@ -8,8 +8,8 @@ from flowbot.flow.yaml_reader.scalars import resolve
 
 # What YAML would misread unquoted, and what older readers take for a boolean, number or date.
 _NEEDS_QUOTES = re.compile(
-    r"""^[\s\-?:,\[\]{}#&*!|>'"%@`=<+.]|[\s:]$|:\s|\s#|^[\d\s:._+/eExXoOT-]+Z?$"""
-    r"|^(?i:yes|no|on|off)$"
+    r"""^[\s\-?:,\[\]{}#&*!|>'"%@`=<+]|[\s:]$|:\s|\s#|^[\d\s:._+/eExXoOT-]+Z?$"""
+    r"|^(?i:yes|no|on|off|\.inf|\.nan)$"
 )
 _NEEDS_QUOTES_IN_BRACKETS = re.compile(r"[,\[\]{}?:]")
 _JOINERS = "\u200c\u200d"

@@ -28,8 +28,10 @@ from flowbot.store.urls import MEMORY, StoreAddress
 
 T = TypeVar("T")
 
+__tracebackhide__ = True  # pytest then shows the line of the test
 
-class Chat:
+
+class Conversation:
     """Its methods are the steps of a conversation file. Use it within `with`."""
 
     def __init__(
@@ -71,28 +73,22 @@ class Chat:
         return from_millis(self._player.runtime.now(), UTC)
 
     def user(self, message: str | dict[str, Any]) -> Reply:
-        __tracebackhide__ = True
         return self._reply({"user": message})
 
     def tap(self, title: str) -> Reply:
-        __tracebackhide__ = True
         return self._reply({"tap": title})
 
     def start(self, node: str | None = None, input: dict[str, Any] | None = None) -> Reply:
-        __tracebackhide__ = True
         return self._reply({"start": {"node": node, "input": input}})
 
     def agent(self, action: str, **fields: str) -> Reply:
-        __tracebackhide__ = True
         return self._reply({"agent": {"action": action, **fields}})
 
     def resume(self, crm_data: dict[str, Any] | None = None) -> Reply:
-        __tracebackhide__ = True
         return self._reply({"resume": {"crmData": crm_data}})
 
     def wait(self, duration: str | timedelta) -> list[Reply]:
         """Moves the clock, and gives what each chat got meanwhile."""
-        __tracebackhide__ = True
         if isinstance(duration, timedelta):
             if duration < timedelta():
                 raise InputError("the clock cannot move back")
@@ -123,7 +119,6 @@ class Chat:
 
     def play(self, *steps: dict[str, Any]) -> None:
         """Any steps, as strictly as in a file: they must claim every output."""
-        __tracebackhide__ = True
         self._play(*steps, to_the_end=True)
 
     async def _open(self) -> Player:
@@ -133,16 +128,13 @@ class Chat:
         return player
 
     def _reply(self, step: dict[str, Any]) -> Reply:
-        __tracebackhide__ = True
         return Reply(self._player.chat_id, [sent.output for sent in self._outputs_of(step)])
 
     def _outputs_of(self, step: dict[str, Any]) -> list[Sent]:
-        __tracebackhide__ = True
         self._play(step)
         return self._player.take_outputs()
 
     def _play(self, *plain: dict[str, Any], to_the_end: bool = False) -> None:
-        __tracebackhide__ = True
         player, at = self._player, ""
         try:
             for written, step in zip(plain, parse_steps(plain, self._flow), strict=True):
