@@ -1,6 +1,7 @@
 """Turns WhatsApp's webhooks into customers' messages and reports of failed deliveries."""
 
 import logging
+import re
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -23,11 +24,15 @@ from flowbot.core.messages import Incoming, Media
 
 NAME = "whatsapp"
 
+# A name that was cut inside an emoji is no valid Unicode, and must not cost its batch.
+_HALF_EMOJI = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORECASE)
+
 log = logging.getLogger(__name__)
 
 
 def arrivals_in(body: bytes, api: GraphApi) -> Iterator[Arrival]:
-    entries = msgspec.json.decode(body, type=Envelope).entry
+    mended = _HALF_EMOJI.sub(lambda found: found[1] or rb"\ufffd", body)
+    entries = msgspec.json.decode(mended, type=Envelope).entry
     values = [c.value for entry in entries for c in entry.changes if c.field == "messages"]
     for batch in readable(values, Batch):
         # One app's webhook hears of all its numbers.

@@ -111,3 +111,8 @@ async def test_only_a_failed_status_is_reported(fake, heard):
     assert report.chat_id == f"whatsapp:{fake.customer}"
     assert report.cause.startswith("WhatsApp error 131047: Re-engagement: Too late.")
     assert "`template`" in report.cause
+
+
+async def test_half_an_emoji_does_not_lose_the_message(fake, heard):
+    inbound = await heard(fake.says("😀 \\ud83d \ud83d"))
+    assert inbound.message.text == "😀 \\ud83d \ufffd"
