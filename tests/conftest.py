@@ -11,6 +11,8 @@ from flowbot import Bot
 from flowbot.store.urls import open_backend
 from tests.support.clock import Clock
 
+pytest_plugins = ["tests.support.outside"]
+
 # `pytest --hypothesis-profile thorough` searches further, from a new seed each time.
 settings.register_profile("thorough", max_examples=1000, deadline=None)
 settings.register_profile(

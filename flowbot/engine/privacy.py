@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from flowbot.core.chat import Session
 from flowbot.core.events import Entry, Event, Fact, Say, Start
 from flowbot.core.messages import Incoming, Message, Output
-from flowbot.language.values import number_text, percent_encode, to_text
+from flowbot.language.values import number_text, percent_encode, to_json, to_text
 
 HIDDEN = "[hidden]"
 # Shorter secrets are masked only where they are the whole value, or any text with a `1` would go.
@@ -19,7 +19,14 @@ Masks = dict[str, str]
 
 
 def masks_for(secrets: Iterable[str], shown: str = HIDDEN) -> Masks:
-    return {form: shown for secret in secrets for form in (secret, percent_encode(secret)) if form}
+    return {form: shown for secret in secrets for form in _forms_of(secret) if form}
+
+
+def _forms_of(secret: str) -> tuple[str, ...]:
+    """As it is, and as it comes back in a URL, a form or JSON."""
+    in_url, in_json = percent_encode(secret), to_json(secret)[1:-1]
+    in_form, in_slashed_json = in_url.replace("%20", "+"), in_json.replace("/", "\\/")
+    return secret, secret.strip(), in_url, in_form, in_json, in_slashed_json
 
 
 def mask(value: Any, masks: Masks) -> Any:

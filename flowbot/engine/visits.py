@@ -1,29 +1,26 @@
 """Running one node, with all that may come before it."""
 
-import asyncio
-from functools import partial
 from typing import Any
 
 from pydantic import ValidationError
 
-from flowbot.core.data import as_data
-from flowbot.core.errors import FlowbotError, NodeError
+from flowbot.core.errors import FlowbotError
 from flowbot.core.outcomes import Done, Failed, Outcome
 from flowbot.engine.history import NeedsWholeHistoryError
+from flowbot.engine.outside_calls import call_outside
 from flowbot.engine.tracing import UNSEEN, Seen, look_at, plain
 from flowbot.engine.turn import Turn
 from flowbot.flow.model import Node
 from flowbot.flow.validation import explain
 from flowbot.language.errors import EvaluationError, SourceError
-from flowbot.language.values import MISSING
-
-OUTSIDE_TIMEOUT_SECONDS = 300
 
 
 async def _prepare(turn: Turn, node: Node) -> None:
     """Reads the history that the node looks at, and applies its properties and assignment."""
-    if node.reads_history:
-        await turn.read_history(whole=node.kind.traits.outside)
+    traits = node.kind.traits
+    # A plug-in may look at any of it, and must not be run a second time for that.
+    if node.reads_history or (traits.outside and not traits.http):
+        await turn.read_history(whole=traits.outside)
     common = node.common
     if common.properties:
         turn.overlay = overlay = dict(turn.session.props)
@@ -43,12 +40,12 @@ async def visit(turn: Turn, node: Node) -> tuple[Outcome, Seen]:
         if harness.observe:
             seen = look_at(turn, node)
         rendered = node.params.render(turn)
-        params: Any = node.params.constant or node.kind.model_validate(rendered)
+        params: Any = node.params.constant or _validated(turn, node, rendered)
         outcome = None
         if harness.intercept:
             outcome = harness.intercept(node, lambda: plain(rendered, node.written, turn))
         if not outcome and node.kind.traits.outside:
-            outcome = await _call_outside(turn, node, params)
+            outcome = await call_outside(turn, node, params)
         elif not outcome:
             outcome = await params.run(turn) if node.is_async else params.run(turn)
     except NeedsWholeHistoryError:
@@ -61,6 +58,20 @@ async def visit(turn: Turn, node: Node) -> tuple[Outcome, Seen]:
     return outcome, seen
 
 
+def _validated(turn: Turn, node: Node, rendered: dict[str, Any]) -> Any:
+    """A replay's `<NAME>`, which stands for a variable that it was not given, passes anywhere."""
+    try:
+        return node.kind.model_validate(rendered)
+    except ValidationError as error:
+        stand_ins = [value for value, shown in turn.learnt_masks.items() if value == shown]
+        wrong = {fault["loc"][0] if fault["loc"] else "" for fault in error.errors()}
+        if not all(any(s in str(rendered.get(str(key))) for s in stand_ins) for key in wrong):
+            raise
+    rest = {key: value for key, value in rendered.items() if key not in wrong}
+    # Only an HTTP node is run under a mock, and its defaults do as well for that.
+    return node.kind.model_validate(rest) if node.kind.traits.http else None
+
+
 def _witness(turn: Turn, outcome: Outcome) -> None:
     if isinstance(outcome, Failed):
         turn.witness("mock", {"fail": outcome.reason})
@@ -69,28 +80,9 @@ def _witness(turn: Turn, outcome: Outcome) -> None:
         turn.witness("mock", {"result": outcome.result, **crm_data})
 
 
-async def _call_outside(turn: Turn, node: Node, params: Any) -> Outcome:
-    """This may be a plug-in's code, so nothing about it is taken on trust."""
-    run = partial(params.run, turn)
-    try:
-        async with asyncio.timeout(OUTSIDE_TIMEOUT_SECONDS) as limit:
-            outcome: object = await (run() if node.is_async else turn.world.services.in_thread(run))
-    except TimeoutError:
-        if not limit.expired():
-            raise
-        raise NodeError(f"it took over {OUTSIDE_TIMEOUT_SECONDS} seconds") from None
-    if not isinstance(outcome, Done | Failed):
-        raise NodeError(f"`run` must return Done or Failed, not {type(outcome).__name__}")
-    if outcome.result is not MISSING:
-        outcome.result = as_data(outcome.result, "the result")
-    if isinstance(outcome, Done) and outcome.crm_data is not None:
-        outcome.crm_data = as_data(dict(outcome.crm_data), "`crm_data`")
-    return outcome
-
-
 def failure_from(error: Exception, turn: Turn, node: Node) -> Failed:
     if isinstance(error, ValidationError) and error.title == node.kind.__name__:
-        faults = explain(error, node.params.render(turn))
+        faults = explain(error, node.params.render(turn), whole="the node")
         return Failed("; ".join(fault.message for fault in faults))
     if isinstance(error, FlowbotError | EvaluationError | SourceError):
         return Failed(str(error))

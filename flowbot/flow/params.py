@@ -1,6 +1,6 @@
 """Compiles what an author wrote against what a declaration expects, noting all that it uses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -11,8 +11,9 @@ from flowbot.flow import rendering
 from flowbot.flow.diagnostics import Path, Report
 from flowbot.flow.rendering import Dynamic
 from flowbot.flow.shapes import ANYTHING, Shape, shape_of_model
-from flowbot.flow.validation import explain, name_of
-from flowbot.language.errors import SourceError, did_you_mean
+from flowbot.flow.slips import meant_key, unknown_key
+from flowbot.flow.validation import every_fault, name_of
+from flowbot.language.errors import SourceError
 from flowbot.language.scope import Scope
 from flowbot.language.templates import Context, Template, compile_template
 from flowbot.language.values import kind_of
@@ -72,14 +73,22 @@ class ParamsCompiler:
         self._env = env
         self._faults = 0
 
-    def bind(self, model: type[Params], written: dict[str, Any], path: Path) -> Bound:
-        value = self._entries(shape_of_model(model), written, path)
+    def bind(
+        self,
+        model: type[Params],
+        written: dict[str, Any],
+        path: Path,
+        excused: Iterable[str] = (),
+        subject: str = "",
+    ) -> Bound:
+        """The `excused` keys count as present. `subject` is what a message calls the whole."""
+        value = self._entries(shape_of_model(model), written, path, excused)
         render, draft = rendering.renderer(value), rendering.draft_of(value)
         try:
             valid = model.model_validate(draft)
         except ValidationError as error:
             valid = None
-            for fault in explain(error, draft, path):
+            for fault in every_fault(model, error, draft, path, subject):
                 self._report.error(fault.path, fault.code, fault.message, key=fault.at_key)
         if not isinstance(value, Dynamic):
             return Bound(render, lambda _: valid, valid, draft)
@@ -96,7 +105,7 @@ class ParamsCompiler:
             if shape.item.context is not Context.TEXT or not _is_lone_template(written):
                 return rendering.of_list([self.compile(shape.item, written, path)])
             return self._text(ANYTHING, written, path)
-        if shape.context is not Context.VALUE:
+        if shape.expects_text:
             return self._expected_text(shape, written, path)
         if isinstance(written, str):
             return self._text(shape, written, path)
@@ -126,22 +135,20 @@ class ParamsCompiler:
                 return shape.model.model_validate(value)
         return value
 
-    def _entries(self, shape: Shape, written: dict[str, Any], path: Path) -> Any:
+    def _entries(
+        self, shape: Shape, written: dict[str, Any], path: Path, excused: Iterable[str] = ()
+    ) -> Any:
         fields = shape.fields or {}
-        entries = {}
+        entries: dict[Any, Any] = {key: _FAULTY for key in excused if key in fields}
         for key, value in (shape.model.respell(written) if shape.model else written).items():
             here = (*path, key)
             if key in fields:
                 entries[key] = self.compile(fields[key], value, here)
             elif shape.model and not shape.value:
-                remedy = did_you_mean(key, fields) or "; remove it"
-                self._fault(here, "unknown-key", f"unknown key `{key}`{remedy}", key=True)
-                if (
-                    (meant := remedy.split("`")[1:2])
-                    and "mean" in remedy
-                    and meant[0] not in written
-                ):
-                    entries[meant[0]] = _FAULTY  # one slip, so one diagnostic
+                meant = meant_key(key, fields, written)
+                self._fault(here, "unknown-key", unknown_key(key, meant, fields), key=True)
+                if meant:
+                    entries[meant] = _FAULTY
             else:
                 name = self._key(shape.key or ANYTHING, key, here)
                 entries[name] = self.compile(shape.value or ANYTHING, value, here)
@@ -166,9 +173,7 @@ class ParamsCompiler:
             return self._text(shape, written, path)
         if written is None and shape.mark is None and isinstance(path[-1], int):
             return ""  # a bare `-` among lines
-        remedy = "; quote text that holds `: `" if isinstance(written, dict) else ""
-        message = f"{name_of(path)} must be text, not {kind_of(written)}{remedy}"
-        return self._fault(path, "invalid-value", message)
+        return self._fault(path, "invalid-value", _why_no_text(shape, written, path))
 
     def _text(self, shape: Shape, text: str, path: Path) -> Any:
         try:
@@ -212,6 +217,14 @@ class ParamsCompiler:
         self._faults += 1
         self._report.error(path, code, message, key=key)
         return _FAULTY
+
+
+def _why_no_text(shape: Shape, written: Any, path: Path) -> str:
+    if shape.mark in (Mark.ROUTE, Mark.ENTRY):
+        return f"{name_of(path)} must be one node's name, not {kind_of(written)}"
+    sign = ": " if isinstance(written, dict) else "[" if isinstance(written, list) else "#"
+    remedy = f"quote text that {'holds' if sign == ': ' else 'starts with'} `{sign}`"
+    return f"{name_of(path)} must be text, not {kind_of(written)}; {remedy}"
 
 
 def _why_no_template(shape: Shape, path: Path) -> str:

@@ -13,7 +13,7 @@ from flowbot.nodes.types import Compiled, Later, Mark, Parsed
 @dataclass(frozen=True, slots=True)
 class Shape:
     context: Context = Context.VALUE
-    """How a template renders here. Anything but VALUE means that text is expected."""
+    """How a template renders here."""
     mark: Mark | None = None
     compiled: Compiled | None = None
     later: "Shape | None" = None
@@ -25,12 +25,23 @@ class Shape:
     nullable: bool = False
 
     @property
+    def expects_text(self) -> bool:
+        return self.context not in (Context.VALUE, Context.BODY)
+
+    @property
     def is_literal(self) -> bool:
         """Whether it is, or holds, something that data must never supply."""
         if self.compiled or self.later or self.mark in (Mark.ROUTE, Mark.ENTRY):
             return True
         parts = (self.item, self.key, self.value, *(self.fields or {}).values())
         return any(part.is_literal for part in parts if part)
+
+    def at(self, path: tuple[str | int, ...]) -> "Shape":
+        shape = self
+        for step in path:
+            inner = shape.item if isinstance(step, int) else (shape.fields or {}).get(step)
+            shape = inner or shape.value or ANYTHING
+        return shape
 
 
 ANYTHING = Shape()

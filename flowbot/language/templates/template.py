@@ -27,6 +27,8 @@ class Context(enum.Enum):
     """An email's subject, on one line."""
     HEADER = enum.auto()
     """Text on one line."""
+    BODY = enum.auto()
+    """Like VALUE, but in text that is JSON, XML or a form, values are escaped as such."""
 
 
 class Template:
@@ -48,9 +50,13 @@ class Template:
     def renderer(self, context: Context) -> Callable[[Scope], Any]:
         if context is Context.URL:
             return url_renderer(self._texts, self._placeholders)
-        if context is Context.VALUE and self.is_whole:
+        if context in (Context.VALUE, Context.BODY) and self.is_whole:
             read = self._placeholders[0].read
             return lambda scope: None if (value := read(scope)) is MISSING else value
+        if context is Context.BODY:
+            from flowbot.language.templates.bodies import body_readers
+
+            return _joined(self._texts, body_readers(self._texts, self._placeholders))
         render = _joined(self._texts, [_reader(p, context) for p in self._placeholders])
         if context in (Context.SUBJECT, Context.HEADER):
             return lambda scope: " ".join(render(scope).splitlines())

@@ -18,7 +18,7 @@ def url_renderer(
     texts: Sequence[str], placeholders: Sequence[Placeholder]
 ) -> Callable[[Scope], Url]:
     through_host = re.compile(r"(?:[^:/?#]*:)?+(?://)?+[^/?#]*+[/?#]").match
-    slots = [(p, _kept_in(p), _is_data(p)) for p in placeholders]
+    slots = [(p, kept_in(p), _is_data(p)) for p in placeholders]
 
     def render(scope: Scope) -> Url:
         values = [to_text(placeholder.read(scope)) for placeholder in placeholders]
@@ -57,7 +57,7 @@ def _is_data(placeholder: Placeholder) -> bool:
     return any(reference.provider != "env" for reference in placeholder.references)
 
 
-def _kept_in(placeholder: Placeholder) -> str:
+def kept_in(placeholder: Placeholder) -> str:
     """What must not be encoded a second time, where the author has already encoded."""
     codings = [name for name in placeholder.references[0].transformers if name.endswith("codeURI")]
     return "%+" if codings[-1:] == ["encodeURI"] else ""

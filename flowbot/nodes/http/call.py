@@ -64,7 +64,11 @@ async def exchange(step: Step, request: HttpRequest, parse: Parse, *, needed: bo
     answer = read_reply(response, parse, needed=needed)
     mock: dict[str, Any] = {"status": answer.status}
     if 0 < len(answer.text) <= MAX_WITNESSED_CHARACTERS:
-        as_json = isinstance(answer.value, dict | list) and parse != "xml"
-        mock["body"] = answer.value if as_json else answer.text
+        if answer.format == "json" and isinstance(answer.value, dict | list):
+            mock["body"] = answer.value
+        else:
+            mock["body"] = answer.text
+            if answer.format and parse is True:
+                mock["contentType"] = f"application/{answer.format}"
     step.witness("mock", mock)
     return answer

@@ -17,6 +17,7 @@ class Answer(NamedTuple):
     fault: str = ""
     """Why the node fails, if it does."""
     text: str = ""
+    format: Parse = False
 
     def result(self, *, kept: bool) -> dict[str, Any]:
         return {"statusCode": self.status, **({"response": self.value} if kept else {})}
@@ -37,7 +38,7 @@ def read_reply(response: HttpResponse, parse: Parse, *, needed: bool) -> Answer:
             value = parse_json(text) if parse == "json" else parse_xml(text)
         except EvaluationError as error:
             fault = fault or f"cannot read the reply: {error}"
-    return Answer(status, value, fault, text)
+    return Answer(status, value, fault, text, parse)
 
 
 def _format_of(content_type: str) -> Parse:

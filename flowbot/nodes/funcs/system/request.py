@@ -3,12 +3,13 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from flowbot.core.outcomes import Done, Failed
+from flowbot.language.templates import Context
 from flowbot.nodes.declaration import Params
 from flowbot.nodes.http.bodies import Encoding, add_body, add_query, declared_type
 from flowbot.nodes.http.call import DEFAULT_MAX_SEND_BYTES, HttpFunc, exchange
 from flowbot.nodes.http.replies import Parse
 from flowbot.nodes.step import Step
-from flowbot.nodes.types import Header, Integer, Number, Text
+from flowbot.nodes.types import Header, Integer, Number, Respelt, Text
 from flowbot.nodes.uploads import upload_to_send
 
 MAX_TIMEOUT_MS = 300_000
@@ -16,6 +17,7 @@ MAX_TIMEOUT_MS = 300_000
 Method = Annotated[
     Literal["get", "post", "put", "patch", "delete", "head", "options"],
     BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value),
+    Respelt(Literal["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"]),
 ]
 Timeout = Annotated[Number, Field(ge=0)]
 
@@ -57,13 +59,15 @@ class Request(HttpFunc, name="system/request", outside=True, http=True):
     """
 
     method: Method = "get"
+    """The HTTP method."""
     query: Annotated[
         list[dict[str, Any]],
         BeforeValidator(_as_maps, json_schema_input_type=dict[str, Any] | list[Any]),
     ] = []
     """Added to the URL: a map, or a list of maps or of pairs where a name repeats."""
     headers: dict[str, Header] = {}
-    data: Any = None
+    """Each header, under its name."""
+    data: Annotated[Any, Context.BODY] = None
     """The body: a form, unless `json` or `multipart`. A GET's form goes in the URL."""
     as_json: bool = Field(False, alias="json")
     """Sends `data` as JSON. A JSON `Content-Type` header implies it."""

@@ -92,7 +92,7 @@ class SendWebhook(HttpFunc, name="system/sendWebhook", outside=True, http=True, 
     messages: Any = True
     """Likewise for `MESSAGES`: the last 12 text messages, one a line."""
     last_message: Any = Field(True, alias="lastMessage")
-    """Likewise for `LAST_MESSAGE`: the text of the last message."""
+    """Likewise for `LAST_MESSAGE`: the text of the customer's last message."""
     content_type: Text = Field("", alias="contentType")
     """`form-data` sends a multipart form."""
     form_data: bool = Field(False, alias="form-data")

@@ -1,0 +1,58 @@
+"""Running a func that calls another system. It may be a plug-in's, so nothing is taken on trust."""
+
+import asyncio
+from typing import Any
+
+from flowbot.core.data import as_data
+from flowbot.core.errors import NodeError
+from flowbot.core.outcomes import Done, Failed
+from flowbot.engine.privacy import mask
+from flowbot.engine.turn import Turn
+from flowbot.flow.model import Node
+from flowbot.language.values import MISSING
+
+TIMEOUT_SECONDS = 300
+SHORTEST_SECRET = 6
+"""A variable such as `eu` or `200` is no secret, and hiding it would spoil honest replies."""
+
+
+async def call_outside(turn: Turn, node: Node, params: Any) -> Done | Failed:
+    try:
+        async with asyncio.timeout(TIMEOUT_SECONDS) as limit:
+            if node.is_async:
+                outcome = await params.run(turn)
+            else:
+                outcome = await turn.world.services.in_thread(lambda: _run_blocking(turn, params))
+    except TimeoutError:
+        if not limit.expired():
+            raise
+        raise NodeError(f"it took over {TIMEOUT_SECONDS} seconds") from None
+    except SystemExit:
+        raise NodeError("`run` tried to end the program") from None
+    return _checked(turn, outcome)
+
+
+def _run_blocking(turn: Turn, params: Any) -> object:
+    try:
+        return params.run(turn)
+    except StopIteration:
+        # A future cannot carry this one, and would never finish.
+        raise NodeError("StopIteration: `next` found nothing") from None
+
+
+def _checked(turn: Turn, outcome: object) -> Done | Failed:
+    """A copy that can be stored, without the secrets that the other system may have echoed."""
+    if not isinstance(outcome, Done | Failed):
+        raise NodeError(f"`run` must return Done or Failed, not {type(outcome).__name__}")
+    masks = {s: shown for s, shown in turn.learnt_masks.items() if len(s) >= SHORTEST_SECRET}
+    result = outcome.result
+    if result is not MISSING:
+        result = mask(as_data(result, "the result"), masks)
+    if isinstance(outcome, Failed):
+        return Failed(str(outcome.reason), result, bool(outcome.expected))
+    if not (isinstance(outcome.route, str) and isinstance(outcome.target, str | None)):
+        raise NodeError("`route` and `target` must be text; give `crm_data` by its name")
+    if not isinstance(outcome.crm_data, dict | None):
+        raise NodeError(f"`crm_data` must be a dict, not {type(outcome.crm_data).__name__}")
+    crm_data = mask(as_data(outcome.crm_data, "`crm_data`"), masks)
+    return Done({} if result is MISSING else result, outcome.route, outcome.target, crm_data)
