@@ -3,7 +3,7 @@
 import os
 from collections.abc import Awaitable, Iterable
 from types import ModuleType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from flowbot.core import events
 from flowbot.core.errors import InputError
@@ -23,6 +23,9 @@ from flowbot.runtime.inputs import (
 from flowbot.runtime.reply import Reply
 from flowbot.runtime.runtime import Options, Runtime
 from flowbot.store.urls import StoreAddress, open_backend
+
+if TYPE_CHECKING:
+    from flowbot.runtime.data import Data
 
 Fields = dict[str, Any]
 
@@ -126,6 +129,21 @@ class AsyncBot:
         await self._open.fire()
         await self._open.sweep()
         return await self._open.drain()
+
+    async def restart(self) -> None:
+        """Triggers without `preserve` start anew, and `lifetime: execution` collections empty."""
+        await self._open.restart()
+
+    async def skip_record(self, trigger: str) -> str:
+        """Moves a `watch` trigger past the record that it fails on, and gives that one's key."""
+        return await self._open.triggers.skip(trigger)
+
+    @property
+    def data(self) -> "Data":
+        """The namespace's records, under this flow's declarations."""
+        from flowbot.runtime.data import Data
+
+        return Data(self._open.backend.records, self._flow.collections, self._open.now)
 
     async def inspect(self, chat_id: str) -> Fields:
         """`chat` and `state` as templates see them, and the node that it waits `at`, or None."""

@@ -6,12 +6,15 @@ import os
 import threading
 from collections.abc import Callable, Coroutine, Iterable
 from types import ModuleType
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar
 
 from flowbot.core.errors import InputError
 from flowbot.runtime.async_bot import AsyncBot
 from flowbot.runtime.clock import Clock
 from flowbot.store.urls import StoreAddress
+
+if TYPE_CHECKING:
+    from flowbot.runtime.data.blocking import BlockingData
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -83,10 +86,19 @@ class Bot:
     resolve = _blocking(AsyncBot.resolve)
     resume = _blocking(AsyncBot.resume)
     tick = _blocking(AsyncBot.tick)
+    restart = _blocking(AsyncBot.restart)
+    skip_record = _blocking(AsyncBot.skip_record)
     inspect = _blocking(AsyncBot.inspect)
     history = _blocking(AsyncBot.history)
     reset_chat = _blocking(AsyncBot.reset_chat)
     delete_chat = _blocking(AsyncBot.delete_chat)
+
+    @property
+    def data(self) -> "BlockingData":
+        """The namespace's records, under this flow's declarations."""
+        from flowbot.runtime.data.blocking import BlockingData
+
+        return BlockingData(self._bot.data, self._wait_for)
 
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         if self._loop.is_closed():

@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator, Callable
 from flowbot.runtime.documents import Outgoing, decode_outgoing
 from flowbot.store.chats import LEASE_MS, ChatBackend, outbox_queue
 
+_CHATS_AT_ONCE = 500
+
 
 class Outbox:
     """The outputs of all chats that have one outlet."""
@@ -19,6 +21,13 @@ class Outbox:
         """Chats that have outputs and no live sender."""
         queued = await self._chats.queued(outbox_queue(self._outlet), self._now(), limit)
         return [chat_id for _, chat_id in queued]
+
+    async def each(self) -> AsyncIterator[tuple[str, Outgoing]]:
+        """Empties it, chat by chat. An item is removed only when the next is asked for."""
+        while ready := await self.ready(_CHATS_AT_ONCE):
+            for chat_id in ready:
+                async for item in self.sender(chat_id):
+                    yield chat_id, item
 
     def sender(self, chat_id: str) -> "Sender":
         return Sender(self._chats, self._now, self._outlet, chat_id)

@@ -158,10 +158,7 @@ class Runtime:
             return [Reply(chat_id, outputs)] if outputs else []
         replies = []
         if self.flow.settings.triggers:
-            for name in await self.triggers.outbox.ready(END_OF_TIME):
-                replies += [
-                    Reply("", [item.output]) async for item in self.triggers.outbox.sender(name)
-                ]
+            replies += [Reply("", [item.output]) async for _, item in self.triggers.outbox.each()]
         while ready := await outbox.ready(CHATS_AT_ONCE):
             replies += [r for rs in await asyncio.gather(*map(self.drain, ready)) for r in rs]
         return replies

@@ -35,9 +35,10 @@ class Triggers:
         self._turns = turns
         self._records = backend.records
         self._now = now
+        self._stopping = False
         self._ledger = Ledger(backend, world.flow.identifier, now, world.harness.nonce)
         self.outbox = self._ledger.outbox
-        """The failures of `fire`, under their triggers' names."""
+        """The failures, under their triggers' names."""
 
     async def next_due(self) -> int | None:
         """Ticks at which a `watch` would find nothing do not count."""
@@ -56,19 +57,23 @@ class Triggers:
             if _due(world, name, progress, now) <= now:
                 ticks[name] = _tick(world, name, progress, now)
         for name in sorted(ticks, key=ticks.__getitem__):
-            await self._work_off(name, to_outbox=True)
+            await self._work_off(name)
 
     async def follow(self) -> None:
-        """Fires until it is cancelled, each trigger in a task of its own so that none holds up
-        another. Failures go to `on_turn` alone. It outlasts the store's being down.
+        """Fires until `stop`, each trigger in a task of its own so that none holds up another.
+        It outlasts the store's being down.
         """
         tasks: dict[str, asyncio.Task[None]] = {}
         async with asyncio.TaskGroup() as group:
-            while True:
+            while not self._stopping:
                 for name in self._turns.world.flow.settings.triggers:
                     if name not in tasks or tasks[name].done():
                         tasks[name] = group.create_task(self._poll(name))
                 await asyncio.sleep(POLL_SECONDS)
+
+    def stop(self) -> None:
+        """Lets `follow` return once the sessions under way are committed."""
+        self._stopping = True
 
     async def skip(self, name: str) -> str:
         """Moves a `watch` past the record that it fails on, and gives that record's key."""
@@ -113,26 +118,26 @@ class Triggers:
             progress = await self._ledger.read(name)
             world, now = self._turns.world, self._now()
             if name in world.flow.settings.triggers and _due(world, name, progress, now) <= now:
-                await self._work_off(name, to_outbox=False)
+                await self._work_off(name)
         except StoreError as error:
             logger.warning("trigger `%s` waits for the store: %s", name, error)
             await asyncio.sleep(STORE_DOWN_SECONDS)
 
-    async def _work_off(self, name: str, *, to_outbox: bool) -> None:
-        while await self._step(name, to_outbox):
+    async def _work_off(self, name: str) -> None:
+        while await self._step(name) and not self._stopping:
             await asyncio.sleep(0)  # SQLite never yields by itself
 
-    async def _step(self, name: str, to_outbox: bool) -> bool:
+    async def _step(self, name: str) -> bool:
         """Runs one session at most, and commits. True if the tick has more to do."""
         async with self._ledger.claim(name) as claim:
             if not claim:
                 return False
             failure, log = await self._advance(self._turns.world, claim)
             failures = [failure] if failure else []
-            if not await self._ledger.commit(claim, failures if to_outbox else ()):
+            if not await self._ledger.commit(claim, failures):
                 return False
         if failures or log:
-            self._turns.on_turn(Reply("", [*failures], log=log), to_outbox)
+            self._turns.on_turn(Reply("", [*failures], log=log), True)
         return claim.progress.working_since is not None
 
     async def _advance(self, world: World, claim: Claim) -> tuple[Failure | None, list[str]]:

@@ -1,4 +1,5 @@
 import re
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -7,6 +8,7 @@ from flowbot.core.errors import InputError
 from flowbot.core.outcomes import Done
 from flowbot.core.records import DEFAULT_PAGE_LENGTH, MAX_PAGE_LENGTH, Query, Record
 from flowbot.language.errors import EvaluationError
+from flowbot.language.expressions import Expression
 from flowbot.nodes.funcs.data_storage.params import (
     DATE_SCHEMA,
     UNIT_MILLIS,
@@ -77,7 +79,7 @@ class List(InCollection, name="dataStorage/list"):
             self.skip or 0,
             self.updated_from,
             self.updated_to,
-            self._matches if self.where else None,
+            partial(matches, self.where, self.vars) if self.where else None,
         )
         page = await step.records.list(self.collection, query, step.now, step.log)
         items = [record.as_value() for record in page.items]
@@ -85,13 +87,13 @@ class List(InCollection, name="dataStorage/list"):
             step.witness("read", item)
         return Done({"items": items, "total": len(items), "hasMore": page.has_more})
 
-    def _matches(self, record: Record) -> bool:
-        assert self.where
-        fields = record.data if isinstance(record.data, dict) else {}
-        try:
-            return self.where.holds(fields | self.vars if self.vars else fields)
-        except EvaluationError as error:
-            raise InputError(
-                f"`where` cannot be judged for record `{record.key}` of `{self.collection}`: "
-                f"{error}; if the field may be missing, begin with `exists(FIELD) and`"
-            ) from None
+
+def matches(where: Expression, vars: dict[str, Any] | None, record: Record) -> bool:
+    fields = record.data if isinstance(record.data, dict) else {}
+    try:
+        return where.holds(fields | vars if vars else fields)
+    except EvaluationError as error:
+        raise InputError(
+            f"`where` cannot be judged for record `{record.key}` of `{record.collection}`: "
+            f"{error}; if the field may be missing, begin with `exists(FIELD) and`"
+        ) from None

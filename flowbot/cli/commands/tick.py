@@ -1,0 +1,39 @@
+from typing import Any
+
+import click
+
+from flowbot.cli.options import bot_options
+
+
+@click.command("tick")
+@bot_options
+@click.option("--follow", is_flag=True, help="Keep firing, until interrupted.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each output.")
+@click.option(
+    "--skip",
+    metavar="TRIGGER",
+    help="First move this `watch` trigger past the record that it keeps failing on.",
+)
+def command(follow: bool, as_json: bool, skip: str | None, **target: Any) -> None:
+    """Fire the timers and triggers that are due.
+
+    Prints the messages that no caller has had yet. The status is 1 if something failed.
+    """
+    import asyncio
+    from contextlib import suppress
+
+    from flowbot.cli.opening import Target
+    from flowbot.cli.ticking import Ticker, warn
+
+    ticker = Ticker(as_json=as_json)
+
+    async def tick() -> None:
+        async with Target(**target).open(on_turn=ticker.on_turn) as runtime:
+            if skip is not None:
+                warn(f"Trigger `{skip}` skipped record `{await runtime.triggers.skip(skip)}`.")
+            await (ticker.follow(runtime) if follow else ticker.once(runtime))
+
+    with suppress(*[KeyboardInterrupt] if follow else []):
+        asyncio.run(tick())
+    if ticker.has_failures:
+        raise SystemExit(1)

@@ -1,0 +1,86 @@
+"""Values in a spreadsheet's cells. As there, an apostrophe in front makes a cell text."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from flowbot.core.errors import InputError
+
+_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_CONSTANTS = {
+    **dict.fromkeys(("true", "True", "TRUE"), True),
+    **dict.fromkeys(("false", "False", "FALSE"), False),
+    "null": None,
+}
+_MAX_DIGITS = 15
+"""A longer run of digits is an id, which arithmetic would round."""
+_DIGITS = re.compile(r"-?[0-9][0-9.,]*")
+_NUMBERS = {
+    ".": re.compile(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?"),
+    ",": re.compile(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?"),
+}
+
+
+def read_text(cell: str) -> str:
+    return cell[1:] if cell[:1] == "'" and _needs_apostrophe(cell[1:]) else cell.strip()
+
+
+def read_value(cell: str, decimal: str | None = None, delimiter: str = ",") -> Any:
+    """Raises InputError for digits that could be read in two ways."""
+    text = cell.strip()
+    if text in _CONSTANTS:
+        return _CONSTANTS[text]
+    if _DIGITS.fullmatch(text):
+        return _number(text, decimal, delimiter)
+    if text.startswith(("[", "{")):
+        with suppress(msgspec.DecodeError, RecursionError):
+            return msgspec.json.decode(text)
+    return read_text(cell)
+
+
+def write_text(text: str) -> str:
+    """For a column that is always read as text."""
+    is_plain = text == text.strip() and not text.startswith(("'", *_FORMULA))
+    return text if is_plain else write_value(text) or ""
+
+
+def write_value(value: Any) -> str | None:
+    """None for a number that no cell would give back."""
+    if isinstance(value, str):
+        return f"'{value}" if _needs_apostrophe(value) else value
+    cell = msgspec.json.encode(value).decode()
+    return None if type(value) in (int, float) and read_value(cell) != value else cell
+
+
+def _needs_apostrophe(text: str) -> bool:
+    # Behind the text's own apostrophes, so that one of them is not taken for the mark.
+    bare = text.lstrip("'")
+    if not bare or text != text.strip() or bare.startswith(_FORMULA):
+        return True
+    try:
+        return bool(read_value(bare) != bare)
+    except InputError:
+        return True
+
+
+def _number(text: str, decimal: str | None, delimiter: str) -> Any:
+    if text.isdigit():
+        return int(text) if len(text) <= _MAX_DIGITS and (text[0] != "0" or text == "0") else text
+    marks = [mark for mark in decimal or ".," if _NUMBERS[mark].fullmatch(text)]
+    if not marks or ("." not in marks and decimal is None and "," not in text):
+        return text
+    if decimal is None and "," not in text and (delimiter != ";" or "." not in text):
+        marks = ["."]
+    # Only where semicolons part the cells is a lone comma known to be a decimal one.
+    is_unsure = decimal is None and delimiter != ";" and "," in text and "." not in text
+    if len(marks) > 1 or is_unsure:
+        raise InputError(
+            f"`{text}` can be read in more than one way; name the decimal mark with "
+            "`--decimal .` or `--decimal ,`, or keep the column as text with `--text COLUMN`"
+        )
+    plain = text.replace("," if marks == ["."] else ".", "").replace(",", ".")
+    if len(plain.partition(".")[0].lstrip("-")) > _MAX_DIGITS:
+        return text
+    return float(plain) if "." in plain else int(plain)
