@@ -1,13 +1,16 @@
 """Pydantic's errors, in an author's words."""
 
 from collections.abc import Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import ValidationError, create_model
 from pydantic_core import ErrorDetails
 
 from flowbot.flow.diagnostics import Path
+from flowbot.flow.shapes import shape_of_model
 from flowbot.language.values import kind_of, to_text
+from flowbot.nodes.declaration import Params
 from flowbot.nodes.types import Unrendered
 
 _EXPECTED = {
@@ -19,6 +22,12 @@ _EXPECTED = {
     "bool_parsing": "must be true or false",
     "int_from_float": "must be a whole number",
 }
+_PLAINER = {
+    "less than or equal to": "at most",
+    "greater than or equal to": "at least",
+    "match pattern `^\\w+$`": "be a name of letters, digits and `_`",
+}
+_VERBS = ("must ", "needs ", "has ", "is ", "takes ", "holds ")
 
 
 class Fault(NamedTuple):
@@ -28,7 +37,9 @@ class Fault(NamedTuple):
     at_key: bool = False
 
 
-def explain(error: ValidationError, written: Any, path: Path = ()) -> Iterator[Fault]:
+def explain(
+    error: ValidationError, written: Any, path: Path = (), subject: str = ""
+) -> Iterator[Fault]:
     """One fault for each wrong place. What is not yet rendered cannot be wrong."""
     seen = set()
     for details in error.errors(include_url=False):
@@ -36,20 +47,52 @@ def explain(error: ValidationError, written: Any, path: Path = ()) -> Iterator[F
         if isinstance(value, Unrendered) or isinstance(details["input"], Unrendered):
             continue
         here = (*path, *inner)
+        name = subject if subject and not inner else name_of(here)
         if details["type"] == "missing":
-            message = f"{name_of(here)} needs `{details['loc'][-1]}`"
-            yield Fault(here, "missing-key", message, at_key=True)
+            yield Fault(here, "missing-key", f"{name} needs `{details['loc'][-1]}`", at_key=True)
         elif here not in seen:
             seen.add(here)
+            rule = _rule(details)
+            is_clause = isinstance(value, dict) and not rule.startswith(_VERBS)
             at_key = "[key]" in details["loc"] or isinstance(value, dict)
-            yield Fault(here, "invalid-value", f"{name_of(here)} {_rule(details)}", at_key)
+            yield Fault(here, "invalid-value", f"{name}{':' * is_clause} {rule}", at_key)
 
 
-def name_of(path: Path) -> str:
+def every_fault(
+    model: type[Params], error: ValidationError, written: Any, path: Path, subject: str
+) -> Iterator[Fault]:
+    """Also those that pydantic never comes to, in a map that breaks a rule on the whole."""
+    for fault in explain(error, written, path, subject):
+        inner, value = _locate(written, fault.path[len(path) :])
+        shape = shape_of_model(model).at(inner)
+        if shape.model and shape.fields and "must be a map" in fault.message:
+            example = f"; write `{{{next(iter(shape.fields))}: ...}}`"
+            fault = fault._replace(message=fault.message + example)
+        yield fault
+        has_rules = shape.model and shape.model.__pydantic_decorators__.model_validators
+        if shape.model and has_rules and isinstance(value, dict) and fault.code != "missing-key":
+            try:
+                _without_rules(shape.model).model_validate(value)
+            except ValidationError as hidden:
+                found = every_fault(_without_rules(shape.model), hidden, value, fault.path, "")
+                yield from (other for other in found if other.path != fault.path)
+
+
+@cache
+def _without_rules(model: type[Params]) -> type[Params]:
+    fields: dict[str, Any] = {name: (f.annotation, f) for name, f in model.model_fields.items()}
+    return create_model(model.__name__, __base__=_Lenient, **fields)
+
+
+class _Lenient(Params, extra="ignore"):
+    pass
+
+
+def name_of(path: Path, whole: str = "the file") -> str:
     if not path:
-        return "the node"
+        return whole
     if isinstance(path[-1], int):
-        return f"item {path[-1] + 1} of {name_of(path[:-1])}"
+        return f"item {path[-1] + 1} of {name_of(path[:-1], whole)}"
     return f"`{path[-1]}`"
 
 
@@ -70,6 +113,8 @@ def _rule(details: ErrorDetails) -> str:
     _, should, rest = rule.partition(" should ")
     if should and details["type"] != "value_error":
         rule = "must " + rest.partition(" after validation")[0].replace("'", "`")
+        for formal, plain in _PLAINER.items():
+            rule = rule.replace(formal, plain)
     if not rule.startswith("must") or (isinstance(value, dict | list) and should):
         return rule
     text = to_text(value) if isinstance(value, str | int | float) else ""
