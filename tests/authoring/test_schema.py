@@ -69,7 +69,8 @@ def test_a_misspelt_key_is_rejected_wherever_loading_knows_no_such_key(kind):
     assert best_match(FLOWS.iter_errors(example)) is None
     for path, changed in misspellings(example):
         report = compile_flow(parse_source("flow.yaml", json.dumps(changed).encode())).report
-        if any(found.code in ("unknown-key", "missing-key") for found in report.diagnostics):
+        is_free = path[-2:-1] == ("params",) and kind.model_config["extra"] == "allow"
+        if not is_free and {"unknown-key", "missing-key"} & {d.code for d in report.diagnostics}:
             assert not FLOWS.is_valid(changed), path
 
 
