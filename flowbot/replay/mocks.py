@@ -53,7 +53,7 @@ class Mocks:
         traits, mock = node.kind.traits, self.by_node.get(node.name)
         if traits.outside:
             self.calls.append({"node": node.name, "params": params()})
-            _running.set(mock)
+        _running.set(mock)
         if mock is None:
             if not (traits.outside and self._sealed):
                 return None

@@ -102,13 +102,14 @@ def entry_lines(key: str, value: Any, indent: int) -> list[str]:
 
 def replace_file(path: StrPath, content: bytes) -> None:
     """A reader, or a crash, finds the old file or the new one. A link and a mode are kept."""
-    target = Path(path).resolve()
+    target = Path(path)
     try:
         if target.exists() and not target.is_file():
             target.write_bytes(content)  # such as a terminal or a pipe
             return
         if target.exists() and not os.access(target, os.W_OK):
             raise InputError(f"cannot write {path}: it is read-only")
+        target = target.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".flowbot-", dir=target.parent) as folder:
             draft = Path(folder, "draft")

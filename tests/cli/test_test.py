@@ -69,6 +69,7 @@ def test_a_faulty_file_fails_the_run_and_the_others_still_run(folder):
         (["empty"], "no *.chat.yaml file in empty"),
         (["-k", "nothing"], "no conversation has `nothing` in its name"),
         (["--store", "mysql://me:secret@db"], "cannot read the store URL"),
+        (["--junit", "talk.chat.yaml"], "names the report to write"),
         (["--fail-under", "101"], "not in the range"),
     ],
 )

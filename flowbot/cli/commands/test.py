@@ -7,6 +7,13 @@ import click
 from flowbot.cli.options import plugin_option, scratch_store_option, timezone_option
 
 
+def _report_file(_: click.Context, __: click.Parameter, path: str | None) -> str | None:
+    # In `--junit shop.chat.yaml`, the name was forgotten, and the report would replace the tests.
+    if path and path.lower().endswith((".yaml", ".yml")):
+        raise click.BadParameter("it names the report to write, as in `--junit results.xml`")
+    return path
+
+
 @click.command("test", short_help="Replay conversations as tests.")
 @click.argument("paths", metavar="[PATH]...", nargs=-1, type=click.Path(exists=True))
 @click.option(
@@ -17,7 +24,12 @@ from flowbot.cli.options import plugin_option, scratch_store_option, timezone_op
     help="Only conversations with this in their name, or their file's. May be repeated.",
 )
 @click.option("-v", "--verbose", is_flag=True, help="Name the conversations that pass, too.")
-@click.option("--junit", type=click.Path(dir_okay=False), help="Write the results as JUnit XML.")
+@click.option(
+    "--junit",
+    type=click.Path(dir_okay=False),
+    callback=_report_file,
+    help="Write the results as JUnit XML.",
+)
 @click.option("--coverage", is_flag=True, help="List the nodes and routes that were never taken.")
 @click.option(
     "--fail-under",
