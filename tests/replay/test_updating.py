@@ -180,7 +180,8 @@ claims = st.lists(
 
 
 @given(st.lists(claims, min_size=4, max_size=4), st.text(max_size=5), st.booleans())
-def test_any_claims_come_right(path, all_claims, name, in_brackets):
+def test_any_claims_come_right(tmp_path_factory, all_claims, name, in_brackets):
+    path = write_files(tmp_path_factory.mktemp("claims"), "- user: hi")
     inputs = [{"seed": {"collection": "a", "data": {}}}, {"user": "hi"}, {"user": name + "a"}]
     steps = []
     for step, own in zip([*inputs, {"tap": "Tea"}], all_claims, strict=True):
