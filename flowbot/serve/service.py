@@ -14,7 +14,7 @@ from flowbot.runtime.reply import Reply
 from flowbot.runtime.runtime import Options, Runtime
 from flowbot.serve import metrics
 from flowbot.serve.chores import Crew, repeat
-from flowbot.serve.delivery.courier import Courier
+from flowbot.serve.delivery.courier import Courier, WithoutChat
 from flowbot.serve.delivery.gateway import Gateway
 from flowbot.serve.delivery.routing import API, served_mail
 from flowbot.serve.delivery.streams import Streams
@@ -49,6 +49,8 @@ class Service:
             outlet: Courier(outlet or API, runtime.outbox(outlet), destination, self.stopping)
             for outlet, destination in destinations.items()
         }
+        of_triggers = WithoutChat(to_agents, lambda: bool(runtime.flow.settings.triggers))
+        self._trigger_courier = Courier(API, runtime.triggers.outbox, of_triggers, self.stopping)
         self._mailed: dict[str, str] = {}
         """The outlets of the chats whose turn is being committed with something for the outbox."""
         runtime.turns.mail_of, runtime.turns.on_turn = self._mail_of, self._on_turn
@@ -70,13 +72,15 @@ class Service:
         """Takes on no more work."""
         self.stopping.set()
         self.streams.end()
+        self.runtime.triggers.stop()
 
     @asynccontextmanager
     async def working(self, *, leads: bool) -> AsyncIterator[None]:
         """Of a server's workers one leads: it also sweeps, and polls channels."""
         to_finish = [
             self._turns.run(TIMER_POLL_SECONDS),
-            *(courier.run() for courier in self._couriers.values()),
+            repeat("triggers", self.runtime.triggers.follow, REPOLL_SECONDS, self.stopping),
+            *(courier.run() for courier in (*self._couriers.values(), self._trigger_courier)),
         ]
         to_cancel = [repeat("watching the flow", self._watch, WATCH_SECONDS, self.stopping)]
         if leads:
@@ -112,7 +116,7 @@ class Service:
     def _on_turn(self, reply: Reply, _: bool) -> None:
         metrics.turns.inc()
         outlet = self._mailed.pop(reply.chat_id, None)
-        if outlet is not None or reply.log:
+        if outlet is not None or reply.log or not reply.chat_id:
             log_turn(reply)
             metrics.failures.inc(len(reply.errors))
             metrics.handoffs.inc(sum(notice.event == "handoff" for notice in reply.notices))

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from flowbot.core.errors import InputError
 from flowbot.serve.delivery.webhook import WebhookTarget
 from flowbot.serve.flow_file import FlowFile
+from flowbot.store.files import URL_SETTING
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def read_webhook(env: Mapping[str, str]) -> WebhookTarget | None:
 
 
 def read_public_host(env: Mapping[str, str]) -> str:
-    return urlsplit(_read_url(env, "FLOWBOT_PUBLIC_URL")).hostname or ""
+    return urlsplit(_read_url(env, URL_SETTING)).hostname or ""
 
 
 def _read_url(env: Mapping[str, str], name: str) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from collections.abc import Callable
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
@@ -14,8 +15,10 @@ from flowbot.core.terminal import printable
 if TYPE_CHECKING:
     from flowbot.serve.settings import Settings
 
+Command = Callable[..., None]
 
-def _option(name: str, **attributes: Any) -> Any:
+
+def _option(name: str, **attributes: Any) -> Callable[[Command], Command]:
     variable = f"FLOWBOT_{name.removeprefix('--').replace('-', '_').upper()}"
     return click.option(name, envvar=variable, show_envvar=True, show_default=True, **attributes)
 
@@ -38,6 +41,7 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
     from flowbot.serve.running import listen, run, url_of
     from flowbot.serve.settings import read_token
     from flowbot.serve.workers import Supervisor, check_service, work
+    from flowbot.store.files import URL_SETTING
 
     if workers > 1 and options["store"] in ("memory://", "sqlite:///:memory:"):
         raise click.UsageError("workers cannot share a store in memory; use Redis or SQLite")
@@ -48,6 +52,8 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
         click.echo(str(warning), err=True)
     run(check_service(settings))
     with listen(host, port) as listener:
+        # Links to uploads begin with it, in every worker.
+        os.environ[URL_SETTING] = os.environ.get(URL_SETTING, "").strip() or url_of(listener)
         click.echo(printable(f"Serving {flow.identifier} at {url_of(listener)}"))
         if not own_token:
             click.echo(f"FLOWBOT_TOKEN is not set, so this run's token is {settings.token}")

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 from starlette.responses import Response
 
 from flowbot.core.files import MAX_UPLOAD_BYTES, Upload
+from flowbot.core.messages import Media
 from flowbot.serve.api.operation import HttpError, Operations
 from flowbot.serve.service import Service
 
@@ -24,10 +25,6 @@ class UploadQuery(Struct, forbid_unknown_fields=True):
     filename: Annotated[str, Meta(max_length=255)] = ""
 
 
-class StoredFile(Struct, rename="camel"):
-    file_id: str
-
-
 class LinkQuery(Struct, forbid_unknown_fields=True):
     seconds: Annotated[int, Meta(ge=1, le=365 * DAY_SECONDS)] = 7 * DAY_SECONDS
 
@@ -37,13 +34,12 @@ class FileLink(Struct):
 
 
 @operations.add("POST", "/v1/chats/{chat_id}/files", max_bytes=MAX_UPLOAD_BYTES)
-async def upload(service: Service, chat_id: str, query: UploadQuery, body: Upload) -> StoredFile:
-    """Stores the body as a file, for a message's `media.fileId`."""
+async def upload(service: Service, chat_id: str, query: UploadQuery, body: Upload) -> Media:
+    """Stores the body as a file, and gives the `media` of a message that brings it."""
     if body.content_type.lower().startswith("multipart/"):
         raise HttpError(415, "send the file itself as the body, not a form")
     body.filename = query.filename
-    runtime = service.runtime
-    return StoredFile(await runtime.services.files.put(chat_id, body, runtime.now()))
+    return await service.runtime.upload(chat_id, body)
 
 
 @operations.add("GET", "/v1/chats/{chat_id}/files/{file_id}/link")

@@ -35,6 +35,21 @@ class Destination(Protocol):
         """What it gives is called until it returns without raising."""
 
 
+class WithoutChat:
+    """For an outbox that is kept by triggers' names, which are no chats' ids."""
+
+    def __init__(self, destination: Destination, is_used: Callable[[], bool]) -> None:
+        self._destination = destination
+        self._is_used = is_used
+
+    @property
+    def is_open(self) -> bool:
+        return self._is_used() and self._destination.is_open
+
+    def prepare(self, chat_id: str, item: Outgoing) -> Send:
+        return self._destination.prepare("", item)
+
+
 class ClosedError(Exception):
     """The destination closed while an item was on its way to it."""
 

@@ -17,7 +17,7 @@ from flowbot.runtime.runtime import Runtime
 from flowbot.serve import metrics
 from flowbot.serve.delivery.courier import Send
 from flowbot.serve.delivery.routing import API
-from flowbot.serve.logs import describe, log
+from flowbot.serve.logs import log
 
 
 class Gateway:
@@ -65,18 +65,18 @@ class Gateway:
             self._attend(inbound.chat_id)
 
     async def _with_upload(self, inbound: Inbound) -> Incoming:
-        message, runtime = inbound.message, self._runtime
+        message = inbound.message
         if inbound.download is None:
             return message
         first, *others = message.media or (Media("document"),)
         try:
             file = await inbound.download()
             upload = Upload(file.content, first.filename or file.filename, file.content_type)
-            file_id = await runtime.services.files.put(inbound.chat_id, upload, runtime.now())
+            kept = await self._runtime.upload(inbound.chat_id, upload)
         except (RefusalError, InputError) as error:
             self._warn("a file was not stored", error, chat=inbound.chat_id)
             return message
-        stored = replace(first, file_id=file_id, filename=upload.filename)
+        stored = replace(first, file_id=kept.file_id, filename=kept.filename)
         return replace(message, media=(stored, *others))
 
     async def _report(self, chat_id: str, item_id: str, cause: str) -> None:
@@ -90,5 +90,5 @@ class Gateway:
         if await self._runtime.turns.leave(chat_id, event, f"post:{item_id}"):
             self._attend(chat_id)
 
-    def _warn(self, event: str, error: Exception, **fields: str) -> None:
-        log(logging.WARNING, event, outlet=self.channel.name, **fields, **describe(error))
+    def _warn(self, event: str, error: InputError | RefusalError, **fields: str) -> None:
+        log(logging.WARNING, event, outlet=self.channel.name, cause=str(error), **fields)
