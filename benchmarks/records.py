@@ -127,9 +127,10 @@ async def report(title, address, large):
 def report_scripts(client):
     durations = sorted(entry["duration"] / 1000 for entry in client.slowlog_get(-1)) or [0]
     calls = client.info("commandstats")["cmdstat_evalsha"]["calls"]
+    nearly_all = durations[-min(calls // 100 + 1, len(durations))]
     print(
         f"Of {calls:,} scripts, {sum(ms > 10 for ms in durations):,} held Redis for over 10 ms; "
-        f"the longest took {durations[-1]:.1f} ms."
+        f"99% took {nearly_all:.1f} ms or less, and the longest {durations[-1]:.1f} ms."
     )
 
 

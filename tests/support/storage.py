@@ -1,5 +1,7 @@
 """Runs storage funcs on the real engine."""
 
+from itertools import pairwise
+
 from tests.support.funcs import func, run
 
 NOTES = {"notes": {}}
@@ -16,7 +18,7 @@ async def run_in_turn(*funcs, collections=NOTES, given=None):
     """`result` is the last one's. Templates find what is `given` at `chat:crmData`."""
     names = ["start", *(f"then_{n}" for n in range(1, len(funcs)))]
     nodes = dict(zip(names, funcs, strict=True))
-    for name, following in zip(names, names[1:], strict=False):
+    for name, following in pairwise(names):
         nodes[name] = nodes[name] | {"on_complete": following}
     chat = {"crmData": given or {}}
     ran = await run(nodes["start"], nodes=nodes, chat=chat, collections=collections)

@@ -39,6 +39,8 @@ class Records:
         self._declared = collections
         self._rules = lru_cache(maxsize=1024)(lambda name: Rules(name, collections.get(name)))
         self._cache = Cache(backend)
+        self.batch_entries = backend.batch_entries
+        """The best size of a bulk write, counting 5 for a record and 1 for a tag."""
 
     def declaration(self, collection: str) -> Collection | None:
         return self._declared.get(collection)
@@ -207,7 +209,7 @@ class Records:
         # Each batch is made ready while a server writes the one before.
         writing = asyncio.ensure_future(asyncio.sleep(0))
         try:
-            for batch in transfer.batches(live_rows(), self._backend.batch_entries):
+            for batch in transfer.batches(live_rows(), self.batch_entries):
                 await writing
                 writing = asyncio.ensure_future(write(*batch))
                 await asyncio.sleep(0)
