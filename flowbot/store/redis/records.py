@@ -20,7 +20,6 @@ from flowbot.core.errors import StoreError
 from flowbot.store.records.backend import (
     NEVER,
     RECEIPT_MS,
-    STRETCH_LENGTH,
     Decide,
     Row,
     Stretch,
@@ -136,9 +135,7 @@ class RedisRecords:
         return Stretch(_decode_rows(rows), last.decode() or None, skipped)
 
     async def by_order(self, collection: str, after: int, limit: int, now: int) -> Stretch:
-        last, rows = await self._link.run(
-            _BY_ORDER, self._prefix(collection), now, after, min(limit, STRETCH_LENGTH)
-        )
+        last, rows = await self._link.run(_BY_ORDER, self._prefix(collection), now, after, limit)
         return Stretch(_decode_rows(rows), int(last) if last else None)
 
     async def keys_written(

@@ -16,8 +16,8 @@ local NEVER = '9000000000000000'
 local now = tonumber(ARGV[1])
 local call = redis.call
 
--- Commands so far. A script that could go on for long stops at MOST_WORK, about 3 ms.
-local work, MOST_WORK, MOST_BYTES = 0, 1000, 1048576
+-- Commands so far. A script that could go on for long stops at MOST_WORK, about 2 ms.
+local work, MOST_WORK, MOST_BYTES = 0, 500, 1048576
 
 local function is_live(row)
   return row and row ~= '' and tonumber(string.match(row, '^%[%d+,(-?%d+)')) > now
