@@ -22,12 +22,6 @@ class Ticker:
         self._as_json = as_json
         self.has_failures = False
 
-    def on_turn(self, reply: Reply, in_outbox: bool) -> None:
-        for line in reply.log:
-            warn(line)
-        for output in () if in_outbox else reply.outputs:
-            self._show(reply.chat_id, output)
-
     async def once(self, runtime: Runtime) -> None:
         await runtime.fire()
         await self._deliver(runtime)
@@ -79,6 +73,11 @@ class Ticker:
         else:
             text = f"{chat_id}: {_text(output)}" if chat_id else _text(output)
             click.echo(printable(text).replace("\n", "\n  "), err=isinstance(output, Failure))
+
+
+def print_log(reply: Reply, _: bool) -> None:
+    for line in reply.log:
+        warn(line)
 
 
 def warn(text: str) -> None:

@@ -142,7 +142,7 @@ def export(
 @click.option("--text", multiple=True, metavar="COLUMN", help="Keep it as text. May be repeated.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark in a CSV file.")
 @click.option("--encoding", metavar="NAME", help="If it is not UTF-8 or UTF-16, as in cp1252.")
-@click.option("--format", type=_FORMATS, help="[default: by the first line]")
+@click.option("--format", type=_FORMATS, help="[default: by the name, else by the first line]")
 @data_options
 def import_(names: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Read JSON lines or CSV; - is standard input. Nothing is written unless all is sound."""

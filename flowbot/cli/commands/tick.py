@@ -23,12 +23,12 @@ def command(follow: bool, as_json: bool, skip: str | None, **target: Any) -> Non
     from contextlib import suppress
 
     from flowbot.cli.opening import Target
-    from flowbot.cli.ticking import Ticker, warn
+    from flowbot.cli.ticking import Ticker, print_log, warn
 
     ticker = Ticker(as_json=as_json)
 
     async def tick() -> None:
-        async with Target(**target).open(on_turn=ticker.on_turn) as runtime:
+        async with Target(**target).open(on_turn=print_log) as runtime:
             if skip is not None:
                 warn(f"Trigger `{skip}` skipped record `{await runtime.triggers.skip(skip)}`.")
             await (ticker.follow(runtime) if follow else ticker.once(runtime))

@@ -16,7 +16,9 @@ _CONSTANTS = {
 }
 _MAX_DIGITS = 15
 """A longer run of digits is an id, which arithmetic would round."""
-_DIGITS = re.compile(r"-?[0-9][0-9.,]*")
+_DIGITS = re.compile(r"-?[0-9][0-9.,\xa0\u202f]*(?P<exponent>[eE][-+][0-9]{2})?")
+_NO_BREAK_GROUP = re.compile(r"[\xa0\u202f](?=[0-9]{3}\b)")
+_SHORT_DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]{1,2}")
 _NUMBERS = {
     ".": re.compile(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?"),
     ",": re.compile(r"-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(\.[0-9]{3})+)(,[0-9]+)?"),
@@ -32,8 +34,15 @@ def read_value(cell: str, decimal: str | None = None, delimiter: str = ",") -> A
     text = cell.strip()
     if text in _CONSTANTS:
         return _CONSTANTS[text]
-    if _DIGITS.fullmatch(text):
-        return _number(text, decimal, delimiter)
+    if digits := _DIGITS.fullmatch(text):
+        if digits["exponent"]:
+            return _scientific(text)
+        if decimal != "," and _SHORT_DECIMAL.fullmatch(text):
+            return float(text)
+        number = _number(
+            text if text.isascii() else _NO_BREAK_GROUP.sub("", text), decimal, delimiter
+        )
+        return text if isinstance(number, str) else number
     if text.startswith(("[", "{")):
         with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.decode(text)
@@ -51,7 +60,9 @@ def write_value(value: Any) -> str | None:
     if isinstance(value, str):
         return f"'{value}" if _needs_apostrophe(value) else value
     cell = msgspec.json.encode(value).decode()
-    return None if type(value) in (int, float) and read_value(cell) != value else cell
+    if type(value) in (int, float) and ("e" in cell or read_value(cell) != value):
+        return None
+    return cell
 
 
 def _needs_apostrophe(text: str) -> bool:
@@ -63,6 +74,17 @@ def _needs_apostrophe(text: str) -> bool:
         return bool(read_value(bare) != bare)
     except InputError:
         return True
+
+
+def _scientific(text: str) -> Any:
+    if not (parts := re.fullmatch(r"-?[0-9](?:[.,]([0-9]+))?[eE](.*)", text)):
+        return text
+    if int(parts[2]) > len(parts[1] or ""):
+        raise InputError(
+            f"`{text}` is a long number whose last digits the spreadsheet has cut; format the "
+            "column as text there and save again, or keep it as it is with `--text COLUMN`"
+        )
+    return float(text.replace(",", "."))
 
 
 def _number(text: str, decimal: str | None, delimiter: str) -> Any:

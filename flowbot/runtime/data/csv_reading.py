@@ -1,6 +1,7 @@
 """CSV as spreadsheets save it. The header is the first row that names the key's column."""
 
 import csv
+import re
 import sqlite3
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -18,6 +19,7 @@ from flowbot.runtime.data.entries import Entry, LineError, Reading
 from flowbot.runtime.data.text_lines import MAX_LINE_LENGTH
 
 HEADER_WITHIN_LINES = 100
+_SUM = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
 _DELIMITERS = ",;\t|"
 
 Declarations = Callable[[str], Collection | None]
@@ -40,12 +42,16 @@ def read_csv(
         try:
             sheet = _Sheet(header := next(rows), delimiter, reading, declared)
             number = above + rows.line_num + 1
+            last: tuple[int, Entry, list[str]] | None = None
             for row in rows:
                 if (joined := "".join(row).strip()) and row != header:
                     entry = sheet.entry(row)
                     _check_new(seen, entry, number)
                     yield number, entry, len(joined) + sheet.header_size
+                    last = (number, entry, row)
                 number = above + rows.line_num + 1
+            if last and COLLECTION not in header:
+                _refuse_sum(*last)
         except csv.Error as error:
             remedy = 'end a quoted cell with ", and double each " within it'
             raise LineError(number, f"{error}; {remedy}") from None
@@ -87,6 +93,12 @@ def _check_new(seen: sqlite3.Connection, entry: Entry, number: int) -> None:
     if not seen.execute("INSERT OR IGNORE INTO keys VALUES (?, ?, ?)", (*place, number)).rowcount:
         [(first,)] = seen.execute("SELECT line FROM keys WHERE name = ? AND key = ?", place)
         raise InputError(f"key `{entry.key}` is also on line {first}; keep one of the two rows")
+
+
+def _refuse_sum(number: int, entry: Entry, row: list[str]) -> None:
+    if _SUM.fullmatch(str(entry.key)) and not all(map(str.strip, row)):
+        remedy = "remove it, or if it is a record, move it up"
+        raise LineError(number, f"the last row, `{entry.key}`, looks like a sum; {remedy}")
 
 
 class _Sheet:

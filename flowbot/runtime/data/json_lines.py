@@ -21,7 +21,8 @@ def read_json_lines(lines: Iterable[str], key: str | None) -> Iterator[tuple[int
         except (msgspec.ValidationError, InputError) as error:
             raise LineError(number, error) from None
         except msgspec.DecodeError as error:
-            raise LineError(number, f"{error}; write one whole JSON object on each line") from None
+            why = "a JSON list begins here" if line.lstrip().startswith("[") else error
+            raise LineError(number, f"{why}; write one whole JSON object on each line") from None
         except RecursionError:
             raise LineError(number, "it is nested too deeply") from None
         yield number, entry, len(line)

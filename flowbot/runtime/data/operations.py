@@ -30,6 +30,8 @@ Fields = dict[str, Any]
 File = str | os.PathLike[str] | IO[bytes]
 Instant = str | int | date
 
+_FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+
 
 def _quiet(*_: object) -> None:
     pass
@@ -126,10 +128,9 @@ class Data:
         names = await self._records.collections(now) if collection is None else [_name(collection)]
         export = Export(self._records, names, now)
         if not isinstance(file, str | os.PathLike):
-            return await export.to_stream(file, _format(format) or "jsonl", progress)
-        by_name: Format = "csv" if Path(file).suffix.lower() == ".csv" else "jsonl"
+            return await export.to_stream(file, _format(format, file) or "jsonl", progress)
         try:
-            return await export.to_file(Path(file), _format(format) or by_name, progress)
+            return await export.to_file(Path(file), _format(format, file) or "jsonl", progress)
         except OSError as error:
             raise InputError(f"cannot write {file}: {error.strerror}") from None
 
@@ -149,7 +150,7 @@ class Data:
 
         `key` names the column of the keys, and `text` those that stay text.
         """
-        reading = Reading(collection, _format(format), key, _texts(text), decimal, encoding)
+        reading = Reading(collection, _format(format, file), key, _texts(text), decimal, encoding)
         name = os.fspath(file) if isinstance(file, str | os.PathLike) else "the input"
         try:
             with ExitStack() as stack:
@@ -194,7 +195,9 @@ def _texts(texts: Sequence[str]) -> Sequence[str]:
     return [texts] if isinstance(texts, str) else [str(text) for text in texts]
 
 
-def _format(format: Format | None) -> Format | None:
+def _format(format: Format | None, file: File) -> Format | None:
     if format not in (None, "jsonl", "csv"):
         raise InputError(f"the format is `jsonl` or `csv`, not `{format}`")
-    return format
+    return format or _FORMATS.get(
+        Path(file).suffix.lower() if isinstance(file, str | os.PathLike) else ""
+    )

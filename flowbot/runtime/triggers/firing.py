@@ -115,30 +115,36 @@ class Triggers:
 
     async def _poll(self, name: str) -> None:
         try:
-            progress = await self._ledger.read(name)
-            world, now = self._turns.world, self._now()
-            if name in world.flow.settings.triggers and _due(world, name, progress, now) <= now:
+            if self._is_due(name, await self._ledger.read(name), self._now()):
                 await self._work_off(name)
         except StoreError as error:
             logger.warning("trigger `%s` waits for the store: %s", name, error)
             await asyncio.sleep(STORE_DOWN_SECONDS)
 
     async def _work_off(self, name: str) -> None:
-        while await self._step(name) and not self._stopping:
+        """Ends the tick under way, which may be a dead worker's, and runs the one now due."""
+        began = self._now()
+        while (progress := await self._step(name)) and not self._stopping:
+            if progress.working_since is None and not self._is_due(name, progress, began):
+                return
             await asyncio.sleep(0)  # SQLite never yields by itself
 
-    async def _step(self, name: str) -> bool:
-        """Runs one session at most, and commits. True if the tick has more to do."""
+    def _is_due(self, name: str, progress: Progress, by: int) -> bool:
+        world, by = self._turns.world, min(by, self._now())
+        return name in world.flow.settings.triggers and _due(world, name, progress, by) <= by
+
+    async def _step(self, name: str) -> Progress | None:
+        """Runs one session at most, and commits. None if another worker has the trigger."""
         async with self._ledger.claim(name) as claim:
             if not claim:
-                return False
+                return None
             failure, log = await self._advance(self._turns.world, claim)
             failures = [failure] if failure else []
             if not await self._ledger.commit(claim, failures):
-                return False
+                return None
         if failures or log:
             self._turns.on_turn(Reply("", [*failures], log=log), True)
-        return claim.progress.working_since is not None
+        return claim.progress
 
     async def _advance(self, world: World, claim: Claim) -> tuple[Failure | None, list[str]]:
         name, progress, at = claim.name, claim.progress, claim.event.at

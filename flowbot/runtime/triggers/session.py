@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, cast
 
 from flowbot.core.chat import Chat, Recent, Status
-from flowbot.core.errors import InputError
+from flowbot.core.errors import InputError, StoreError
 from flowbot.core.events import Event, Wake
 from flowbot.core.messages import Failure
 from flowbot.core.records import ConflictError, RecordStore
@@ -48,7 +48,13 @@ class TriggerTurn(Turn):
         if runs > MAX_RUNS:
             return self.failure(f"{MAX_RUNS} workers have stopped while they ran this session")
         node = self.settings.triggers[self.name].node
-        await walk(self, sessions.begin(self, node, input=input, trigger=self.name))
+        try:
+            await walk(self, sessions.begin(self, node, input=input, trigger=self.name))
+        except StoreError:
+            raise
+        except Exception as error:
+            # Else it would end the worker, and hold up the other triggers and the chats' timers.
+            return self.failure(f"{type(error).__name__}: {error}")
         if failures := [output for output in self.outputs if isinstance(output, Failure)]:
             return failures[0]
         if self.chat.status is Status.RESOLVED:

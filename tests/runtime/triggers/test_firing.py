@@ -58,6 +58,15 @@ async def test_a_tick_that_a_dead_worker_began_is_finished_and_counts_once(every
     assert await heir.next_due() == START + HOUR
 
 
+async def test_one_firing_ends_a_dead_workers_tick_and_runs_the_one_now_due(site):
+    flow = site.flow(HOURLY)
+    with pytest.raises(KilledError):
+        await site.worker(flow, dying_at("count")).fire()
+    site.now += 5 * HOUR
+    await site.worker(flow).fire()
+    assert await site.data() == {"n": 2}
+
+
 async def test_a_session_that_kills_its_workers_is_given_up(site):
     worker = site.worker(site.flow(HOURLY), dying_at("count"))
     for _ in range(3):

@@ -43,3 +43,9 @@ async def test_a_property_that_fails_is_reported_at_its_line(site):
 async def test_a_trigger_may_not_reach_a_node_that_sends(site):
     with pytest.raises(FlowError, match="trigger `hourly` reaches `start`"):
         site.flow(HOURLY, note=note("all", "start"))
+
+
+async def test_an_unforeseen_error_fails_the_session_and_not_the_worker(site):
+    await site.worker(site.flow(HOURLY, note=note("all")), lambda _: 1 / 0).fire()
+    [error] = await site.errors()
+    assert "ZeroDivisionError" in error

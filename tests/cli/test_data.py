@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import pytest
+
+from tests.support.operator import flowbot, json_of
+from tests.support.triggers import flow_text
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_reading_leaves_no_store_behind(tmp_path):
+    assert "No records" in flowbot("data", "list").output
+    assert json_of("data", "get", "c", "k", status=1) == [None]
+    assert flowbot("data", "export").stdout == ""
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_record_is_set_shown_listed_and_deleted():
+    flowbot("data", "set", "c", "k", '{"n": 5}', "--ttl", "1h", "--tag", "a", "--tag", "b")
+    flowbot("data", "set", "c", "l", "-", typed='{"n": 6}')
+    [record] = json_of("data", "get", "c", "k")
+    assert (record["expiresAt"] - record["updatedAt"], record["tags"]) == (3_600_000, ["a", "b"])
+    assert json_of("data", "list") == [[{"collection": "c", "records": 2}]]
+    [page] = json_of("data", "list", "c", "--where", "n < 6", "--from", "2020-01-01")
+    assert page == {"items": [record], "total": 1, "hasMore": False}
+    assert "add --skip 1" in flowbot("data", "list", "c", "--limit", "1").stderr
+    assert "No records" in flowbot("data", "list", "--namespace", "other").output
+    assert json_of("data", "delete", "c", "k") == [{"deleted": 1}]
+    assert "no record `k` in `c`" in flowbot("data", "delete", "c", "k", status=1).stderr
+
+
+@pytest.mark.parametrize("arguments", [("get", "c", "[red]\x1b[2J"), ("list", "c")])
+def test_customers_text_does_not_drive_the_terminal(arguments):
+    flowbot("data", "set", "c", "[red]\x1b[2J", '{"a": "\\u009b"}')
+    shown = flowbot("data", *arguments).output
+    assert "[red]\\x1b[2J" in shown
+    assert "\x9b" not in shown
+
+
+def test_deleting_a_collection_says_what_will_go_and_asks():
+    flowbot("data", "set", "c", "k", "{}")
+    assert "1 record." in flowbot("data", "delete", "c", typed="n\n", status=1).stderr
+    assert "add --yes" in flowbot("data", "delete", "c", status=1).stderr
+    assert json_of("data", "delete", "c", "--yes") == [{"deleted": 1}]
+    assert json_of("data", "list") == [[]]
+
+
+def test_with_a_flow_writes_obey_it():
+    top = "collections: {totals: {}, orders: {model: {n: number}}}"
+    Path("jobs.yaml").write_text(flow_text("", top))
+    refused = flowbot("data", "set", "orders", "k", '{"n": "x"}', "--flow", "jobs.yaml", status=1)
+    assert "record `k` of `orders`: `n` must be a number" in refused.stderr
+    assert "write it like" in flowbot("data", "set", "orders", "k", "{n: 1}", status=1).stderr
+
+
+def test_a_store_moves_through_a_pipe_or_a_file():
+    flowbot("data", "import", "c", "-", "--key", "phone", typed="phone;name\n0521234567;Dana\n")
+    exported = flowbot("data", "export").stdout
+    other = ("--store", "sqlite:///other.db")
+    assert "Imported 1 record." in flowbot("data", "import", "-", *other, typed=exported).stdout
+    assert json_of("data", "export", "c", "-o", "c.jsonl", *other) == [{"exported": 1}]
+    assert Path("c.jsonl").read_text() == exported
+    flowbot("data", "export", "-o", "c.csv")
+    assert Path("c.csv").read_bytes().startswith(b"\xef\xbb\xbf_collection,key,phone,name,")
