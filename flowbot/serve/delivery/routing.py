@@ -47,5 +47,6 @@ def _concerns_agents(output: Output) -> bool:
 
 
 def _was_with_people(turn: Turn) -> bool:
-    """Or with an external bot. If no node ran, the chat stood where it stands."""
-    return not turn.path and (turn.chat.status in _WITH_PEOPLE or turn.chat.external_bot)
+    """Or with an external bot. A turn that moves a chat there gives a notice."""
+    is_now = turn.chat.status in _WITH_PEOPLE or turn.chat.external_bot
+    return is_now and not any(type(output) is Notice for output in turn.outputs)

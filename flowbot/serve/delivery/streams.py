@@ -1,6 +1,7 @@
 """Server-sent events. Each event goes to one listener, as from a queue."""
 
 import asyncio
+from collections import deque
 from contextlib import suppress
 from functools import partial
 
@@ -16,6 +17,30 @@ from flowbot.serve.delivery.events import encode_item
 MAX_LISTENERS = 100
 HEARTBEAT_SECONDS = 15
 WRITE_TIMEOUT_SECONDS = 15
+RECALL_BYTES = 16 * 2**20
+"""More than a connection's buffers hold."""
+
+
+class Recall:
+    """The latest events that were written, for a caller whose connection broke under them."""
+
+    def __init__(self) -> None:
+        self._chunks: deque[bytes] = deque()
+        self._size = 0
+
+    def add(self, chunk: bytes) -> None:
+        self._chunks.append(chunk)
+        self._size += len(chunk)
+        while self._size > RECALL_BYTES:
+            self._size -= len(self._chunks.popleft())
+
+    def after(self, event_id: bytes) -> bytes:
+        missed, first_line = deque[bytes](), b"id: %b\n" % event_id
+        for chunk in reversed(self._chunks if event_id else ()):
+            if chunk.startswith(first_line):
+                return b"".join(missed)
+            missed.appendleft(chunk)
+        return b""
 
 
 class Listener(Response):
@@ -23,16 +48,19 @@ class Listener(Response):
 
     media_type = "text/event-stream"
 
-    def __init__(self, listeners: list["Listener"]) -> None:
+    def __init__(self, listeners: list["Listener"], recall: Recall) -> None:
         self.status_code = 200
         self.init_headers({"cache-control": "no-store", "x-accel-buffering": "no"})
         self.ended = asyncio.Event()
         self._listeners = listeners
+        self._recall = recall
         self._has_left = False
 
     async def __call__(self, scope: Scope, receive: Receive, send: SendMessage) -> None:
         self._send = send
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+        missed = self._recall.after(dict(scope["headers"]).get(b"last-event-id", b""))
+        await send({"type": "http.response.body", "body": missed, "more_body": True})
         helpers = [asyncio.create_task(self._watch(receive)), asyncio.create_task(self._beat())]
         self._listeners.append(self)
         try:
@@ -76,6 +104,7 @@ class Streams:
     def __init__(self, bot: str) -> None:
         self._bot = bot
         self._listeners: list[Listener] = []
+        self._recall = Recall()
 
     @property
     def is_open(self) -> bool:
@@ -84,7 +113,7 @@ class Streams:
     def listen(self) -> Listener:
         if len(self._listeners) >= MAX_LISTENERS:
             raise BusyError(f"{MAX_LISTENERS} callers are listening, which is the limit")
-        return Listener(self._listeners)
+        return Listener(self._listeners, self._recall)
 
     def prepare(self, chat_id: str, item: Outgoing) -> Send:
         event_id, body = encode_item(self._bot, chat_id, item)
@@ -97,5 +126,6 @@ class Streams:
     async def _write(self, chunk: bytes) -> None:
         if not self._listeners:
             raise ClosedError
+        self._recall.add(chunk)
         # The newest: a caller that reconnects may have left a dead connection behind.
         await self._listeners[-1].write(chunk)

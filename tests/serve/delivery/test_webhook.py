@@ -1,0 +1,52 @@
+import base64
+import hmac
+import json
+
+import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
+
+from flowbot.serve.delivery.webhook import WebhookTarget
+from tests.support.serving import eventually
+
+KEY = b"a key of the business"
+
+
+@pytest.fixture
+async def receiver():
+    async def receive(request):
+        body, headers = await request.read(), request.headers
+        signed = f"{headers['webhook-id']}.{headers['webhook-timestamp']}.".encode() + body
+        signature = base64.b64encode(hmac.digest(KEY, signed, "sha256")).decode()
+        if headers["webhook-signature"] != f"v1,{signature}":
+            return web.Response(status=401)
+        server.seen.append(event := json.loads(body))
+        statuses = server.statuses.get(event["chatId"])
+        return web.Response(status=statuses.pop(0) if statuses else 204, headers={"location": "/"})
+
+    async with RawTestServer(receive) as server:
+        server.seen, server.statuses = [], {}
+        yield server
+
+
+@pytest.fixture(params=[KEY.decode(), f"whsec_{base64.b64encode(KEY).decode()}"])
+async def api(receiver, serve, request):
+    return await serve(
+        webhook=WebhookTarget.from_secret(str(receiver.make_url("/")), request.param)
+    )
+
+
+async def test_an_event_is_signed_and_sent_until_it_is_accepted(api, receiver):
+    receiver.statuses["c"] = [500, 404, 307]
+    await api.say("hi", "Agent", "Anyone?")
+    await eventually(lambda: len(receiver.seen) == 5)
+    assert [event["type"] for event in receiver.seen] == ["handoff"] * 4 + ["customer_message"]
+    assert len({event["id"] for event in receiver.seen[:4]}) == 1
+
+
+async def test_a_chat_that_is_refused_holds_up_no_other(api, receiver):
+    receiver.statuses["stuck"] = [500] * 100
+    await api.say("hi", "Agent", chat="stuck")
+    await api.say("hi", "Agent")
+    await eventually(lambda: any(event["chatId"] == "c" for event in receiver.seen))
+    assert (await api.call("GET", "/v1/events"))[0] == 409
