@@ -50,7 +50,7 @@ class Ticker:
                     swept_at = runtime.now()
             except StoreError as error:
                 if not is_down:
-                    warn(f"{error}; waiting for the store")
+                    warn(f"waiting for the store: {error}")
                 is_down = True
             else:
                 if is_down:

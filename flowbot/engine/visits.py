@@ -82,7 +82,7 @@ def _witness(turn: Turn, outcome: Outcome) -> None:
 
 def failure_from(error: Exception, turn: Turn, node: Node) -> Failed:
     if isinstance(error, ValidationError) and error.title == node.kind.__name__:
-        faults = explain(error, node.params.render(turn), subject="the node")
+        faults = explain(error, node.params.render(turn), (), "the node")
         return Failed("; ".join(fault.message for fault in faults))
     if isinstance(error, FlowbotError | EvaluationError | SourceError):
         return Failed(str(error))

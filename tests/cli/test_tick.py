@@ -89,7 +89,7 @@ async def test_follow_outlasts_the_store_being_down(runtime_and_site, monkeypatc
     lines = [await asyncio.wait_for(printed.get(), 10) for _ in range(4)]
     following.cancel()
     await asyncio.wait([following])
-    assert lines[0] == "down; waiting for the store"
+    assert lines[0] == "waiting for the store: down"
     assert sorted(lines[1:]) == ["c1: (resolved)", "c1: Hi", "the store is back"]
 
 

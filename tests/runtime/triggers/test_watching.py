@@ -106,6 +106,7 @@ async def test_a_failing_record_holds_up_the_rest_until_it_is_skipped(everywhere
         await everywhere.seed(key, n=n)
     await everywhere.wait(MINUTE)
     _, second = await everywhere.errors()
+    assert "node `add` failed: `by` must be a number" in second
     assert "record `bad` of `orders` (attempt 2)" in second
     assert "jobs.yaml --skip fresh`" in second
     assert await everywhere.data() == {"n": 1}
