@@ -13,8 +13,6 @@ from tests.support.clock import Clock
 
 pytest_plugins = ["tests.support.outside"]
 
-# `pytest --hypothesis-profile thorough` searches further, from a new seed each time.
-settings.register_profile("thorough", max_examples=1000, deadline=None)
 settings.register_profile(
     "quick",
     max_examples=50,
@@ -22,6 +20,10 @@ settings.register_profile(
     derandomize=True,
     database=None,
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+# `pytest --hypothesis-profile thorough` searches further, from a new seed each time.
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), max_examples=1000, derandomize=False
 )
 settings.load_profile("quick")
 
