@@ -1,6 +1,7 @@
 """One worker, or several on one socket under a supervisor that replaces any that dies."""
 
 import asyncio
+import gc
 import logging
 import multiprocessing
 import os
@@ -33,6 +34,7 @@ async def check_service(settings: Settings) -> None:
 async def work(settings: Settings, listener: socket.socket, *, leads: bool = True) -> None:
     async with open_service(settings, open_channels(os.environ)) as service:
         server = HttpServer(build_app(service), service.stop)
+        gc.freeze()  # else each full collection walks all that was imported, while turns wait
         with ExitStack() as signals:
             for number in RELOAD_SIGNALS:
                 signals.enter_context(handling(number, service.reload))

@@ -68,7 +68,8 @@ def _describe(operation: Operation, schemas: Json) -> Json:
     }
     if body := types.get("body"):
         media_type = "application/octet-stream" if body is Upload else "application/json"
-        described["requestBody"] = {"required": True, **_content(body, media_type)}
+        required = body is not Upload and bool(schemas[body.__name__].get("required"))
+        described["requestBody"] = {"required": required, **_content(body, media_type)}
     return described
 
 
