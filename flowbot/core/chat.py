@@ -68,6 +68,8 @@ class Session(Struct, omit_defaults=True):
     """The HTML of those stored texts in which the author wrote markup."""
     sensitive_until: int = 0
     sensitive_nodes: tuple[str, ...] = ()
+    sensitive_files: tuple[str, ...] = ()
+    """Uploads that go when the session ends, unless the flow shares them."""
     secrets: tuple[str, ...] = ()
     """What the customer answered while the session was sensitive."""
 

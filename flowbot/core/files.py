@@ -1,6 +1,7 @@
 """The files that customers send."""
 
 import re
+from collections.abc import Collection
 from typing import Protocol
 
 from msgspec import Struct
@@ -39,6 +40,7 @@ class FileStore(Protocol):
     async def open_link(self, token: str, now: int) -> Upload | None:
         """What `/files/<token>` serves. None for a token that is forged or has expired."""
 
-    async def erase(self, chat_id: str) -> None: ...
+    async def erase(self, chat_id: str, file_ids: Collection[str] | None = None) -> None:
+        """These uploads of the chat, or all of them."""
 
     async def sweep(self, now: int) -> None: ...

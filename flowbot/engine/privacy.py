@@ -67,7 +67,9 @@ def hide_message(message: Incoming) -> Incoming:
 def hide_entry(entry: Entry, masks: Masks, *, said: bool, sent: Iterable[Message]) -> Entry:
     """The turn as it may be kept. `said` and `sent` are what fell within a sensitive session."""
     hidden = {id(message) for message in sent}
-    outputs = [_hide_output(output, masks, id(output) in hidden) for output in entry.outputs]
+    # A variable never stands in a message, so text that equals one is the author's own.
+    answers = {secret: shown for secret, shown in masks.items() if shown == HIDDEN}
+    outputs = [_hide_output(output, answers, id(output) in hidden) for output in entry.outputs]
     event = _hide_event(entry.event, masks, said)
     is_hidden = said or bool(hidden) or event != entry.event
     facts = [] if is_hidden else [Fact(f.node, f.kind, mask(f.value, masks)) for f in entry.facts]
@@ -80,7 +82,7 @@ def erase_answers(session: Session) -> None:
     kept = {name: r for name, r in session.node.items() if name not in session.sensitive_nodes}
     session.node, session.store = mask(kept, masks), mask(session.store, masks)
     session.markup = {t: html for t, html in session.markup.items() if mask(t, masks) == t}
-    session.secrets = session.sensitive_nodes = ()
+    session.secrets = session.sensitive_nodes = session.sensitive_files = ()
     session.sensitive_until = 0
 
 

@@ -51,8 +51,14 @@ def end(turn: Turn) -> None:
     session.ended = True
     session.wait = turn.recent.previous = None
     turn.chat.external_bot = False
-    if session.secrets or session.sensitive_nodes or session.sensitive_until:
+    if (
+        session.secrets
+        or session.sensitive_nodes
+        or session.sensitive_files
+        or session.sensitive_until
+    ):
         turn.learnt_masks = turn.masks
+        turn.spent_files += session.sensitive_files
         privacy.erase_answers(session)
 
 

@@ -40,6 +40,8 @@ class Turn:
     """The session that this turn's incoming message belongs to."""
     said_is_sensitive = False
     sensitive_messages: tuple[Message, ...] = ()
+    spent_files: tuple[str, ...] = ()
+    """Sensitive uploads, to be erased once the turn is committed."""
     learnt_masks: Mapping[str, str] = {}
     """For the variables read in this turn, and the secrets of a session that ended in it."""
     shows_env = True

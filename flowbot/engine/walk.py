@@ -1,6 +1,5 @@
 """Follows routes from node to node until the session waits or ends."""
 
-
 from flowbot.core.chat import Wait
 from flowbot.core.messages import Incoming
 from flowbot.core.outcomes import RESTART_BOT, Done, Failed, Outcome

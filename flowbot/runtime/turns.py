@@ -131,6 +131,8 @@ class Turns:
         reply = Reply(chat_id, turn.outputs, False, turn.notes, resumes_at)
         if committed := await self._chats.commit(chat_id, owner, event.at, lease, commit):
             self.on_turn(reply, to_outbox)
+            if turn.spent_files:
+                await self.world.services.files.erase(chat_id, turn.spent_files)
         return reply, committed
 
     def _turn(self, chat_id: str, lease: Lease, event: Event) -> Turn:

@@ -4,6 +4,7 @@ import base64
 import hmac
 import os
 import re
+from collections.abc import Collection
 from typing import Protocol
 
 from msgspec import Struct
@@ -44,7 +45,7 @@ class FileBackend(Protocol):
 
     async def sizes(self, owner: str, now: int) -> list[int]: ...
 
-    async def erase(self, owner: str) -> None: ...
+    async def erase(self, owner: str, file_ids: Collection[str] | None) -> None: ...
 
     async def reap(self, now: int) -> bool:
         """Removes some expired files. True if there may be more."""
@@ -98,8 +99,8 @@ class Files:
         file = await self._backend.get(claim[:_ID_BYTES].hex(), now)
         return file.upload if file else None
 
-    async def erase(self, chat_id: str) -> None:
-        await self._backend.erase(self._owner(chat_id))
+    async def erase(self, chat_id: str, file_ids: Collection[str] | None = None) -> None:
+        await self._backend.erase(self._owner(chat_id), file_ids)
 
     async def sweep(self, now: int) -> None:
         while await self._backend.reap(now):

@@ -1,6 +1,11 @@
 import pytest
 
+from flowbot import Incoming
+from flowbot.core.events import Say, Start
+from flowbot.core.files import Upload
 from flowbot.engine.privacy import HIDDEN
+from flowbot.flow.loading import load_flow
+from flowbot.runtime.runtime import Options, Runtime
 from tests.support.replies import texts
 
 CARD = "4111 1111"
@@ -46,3 +51,28 @@ def test_sensitivity_ends_with_its_ttl(bot_of, clock):
     clock.move(minutes=60)
     bot.send("a", "later")
     assert [m["text"] for m in bot.history("a")] == [HIDDEN, "later", "Got later"]
+
+
+UPLOADS = """
+    start:
+      {type: func, func_type: chat, func_id: sensitiveSession, params: {action: start},
+       on_complete: ask}
+    ask: {type: prompt, prompt_type: text, messages: [Passport?], on_complete: NEXT}
+    share:
+      {type: func, func_type: system, func_id: shareFile, params: {file_node: ask},
+       on_complete: resolved}
+"""
+
+
+@pytest.mark.parametrize(("then", "is_kept"), [("resolved", False), ("share", True)])
+async def test_a_sensitive_upload_goes_with_its_session_unless_shared(
+    backend, flow_file, then, is_kept
+):
+    runtime = Runtime(load_flow(flow_file(UPLOADS.replace("NEXT", then))), backend, Options())
+    earlier, passport = [await runtime.upload("a", Upload(b"scan")) for _ in range(2)]
+    for action in (Start(), Say(Incoming.upload(passport))):
+        await runtime.turns.ask("a", runtime.event(action))
+    files = runtime.services.files
+    kept = [bool(await files.get("a", m.file_id, runtime.now())) for m in (earlier, passport)]
+    assert kept == [True, is_kept]
+    await runtime.close()

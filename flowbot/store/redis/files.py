@@ -6,6 +6,7 @@ before the file and removed after it, so a crash never leaves a file that erasin
 """
 
 import asyncio
+from collections.abc import Collection
 
 from flowbot.core.files import Upload
 from flowbot.store.files import StoredFile
@@ -59,8 +60,10 @@ class RedisFiles:
         entries = await self._link.call(("ZRANGEBYSCORE", index, f"({now}", "+inf"))
         return [int(entry.split()[1]) for entry in entries]
 
-    async def erase(self, owner: str) -> None:
+    async def erase(self, owner: str, file_ids: Collection[str] | None) -> None:
         entries = await self._link.call(("ZRANGE", self._owned + escape(owner), 0, -1))
+        if file_ids is not None:
+            entries = [entry for entry in entries if entry.split()[0].decode() in file_ids]
         await asyncio.gather(*map(self._remove, entries))
 
     async def reap(self, now: int) -> bool:

@@ -1,6 +1,7 @@
 """Uploads in SQLite."""
 
 import sqlite3
+from collections.abc import Collection
 
 from flowbot.core.files import Upload
 from flowbot.store.files import StoredFile
@@ -48,10 +49,12 @@ class SqliteFiles:
         )
         return [size for (size,) in rows]
 
-    async def erase(self, owner: str) -> None:
-        await self._database.query(
-            "DELETE FROM files WHERE namespace = ? AND owner = ?", (self._namespace, owner)
-        )
+    async def erase(self, owner: str, file_ids: Collection[str] | None) -> None:
+        sql = "DELETE FROM files WHERE namespace = ? AND owner = ?"
+        if file_ids is None:
+            await self._database.query(sql, (self._namespace, owner))
+        for file_id in file_ids or ():
+            await self._database.query(f"{sql} AND id = ?", (self._namespace, owner, file_id))
 
     async def reap(self, now: int) -> bool:
         return await self._changes(

@@ -15,7 +15,8 @@ MAX_LINK_MS = 3650 * _DAY_MS
 class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True):
     """Makes a signed link to a file that the customer sent. The result is `{link}`.
 
-    The link starts with `FLOWBOT_PUBLIC_URL`, and `flowbot serve` answers it.
+    The link starts with `FLOWBOT_PUBLIC_URL`, and `flowbot serve` answers it. A file from a
+    sensitive session outlives that session once it is shared.
 
     ```yaml
     start:
@@ -41,4 +42,6 @@ class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True):
     async def run(self, step: Step) -> Done | Failed:
         file_id = file_id_at(step, self.file_node)
         link = await step.files.link(step.chat.id, file_id, step.now, step.now + self.link_ttl)
+        session = step.session
+        session.sensitive_files = tuple(kept for kept in session.sensitive_files if kept != file_id)
         return Done({"link": link}) if link else Failed(NO_SUCH_UPLOAD)

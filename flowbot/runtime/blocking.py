@@ -1,0 +1,60 @@
+"""Coroutines as plain calls, on an event loop in a thread of its own."""
+
+import asyncio
+import functools
+import threading
+from collections.abc import Callable, Coroutine
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
+
+from flowbot.core.errors import InputError
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Inner = TypeVar("Inner")
+
+
+class LoopThread:
+    def __init__(self) -> None:
+        self._loop = asyncio.new_event_loop()
+        self._thread = threading.Thread(target=self._loop.run_forever, name="flowbot", daemon=True)
+        self._thread.start()
+
+    @property
+    def is_closed(self) -> bool:
+        return self._loop.is_closed()
+
+    def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
+        if self.is_closed:
+            work.close()
+            raise InputError("the bot is closed")
+        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+    def close(self) -> None:
+        """What other threads still wait for is cancelled, so that none of them hangs."""
+        self.wait_for(_cancel_other_tasks())
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+
+class Blocking(Generic[Inner]):
+    """Stands in front of an object whose methods are coroutines."""
+
+    def __init__(self, inner: Inner, loop: LoopThread) -> None:
+        self._inner = inner
+        self._loop = loop
+
+
+def blocking(
+    method: Callable[Concatenate[Inner, P], Coroutine[Any, Any, T]],
+) -> Callable[Concatenate[Blocking[Inner], P], T]:
+    @functools.wraps(method)
+    def call(self: Blocking[Inner], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return self._loop.wait_for(method(self._inner, *args, **kwargs))
+
+    return call
+
+
+async def _cancel_other_tasks() -> None:
+    others = asyncio.all_tasks() - {asyncio.current_task()}
+    await asyncio.gather(*(task for task in others if task.cancel()), return_exceptions=True)
