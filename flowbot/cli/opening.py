@@ -3,11 +3,13 @@
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any
 
 from flowbot.flow.loading import load_flow
 from flowbot.flow.model import Flow
+from flowbot.language.dates import find_zone
+from flowbot.language.errors import SourceError
 from flowbot.nodes.catalog import Catalog
 from flowbot.runtime.runtime import Options, Runtime
 from flowbot.store.urls import open_backend
@@ -37,3 +39,13 @@ class Target:
             )
             stack.push_async_callback(runtime.close)
             yield runtime
+
+
+def machine_zone() -> tzinfo:
+    from tzlocal import get_localzone_name
+
+    try:
+        return find_zone(get_localzone_name() or "")
+    except (LookupError, ValueError, OSError, SourceError):
+        # It has no name, as with `TZ=JST-9`.
+        return datetime.now().astimezone().tzinfo or UTC

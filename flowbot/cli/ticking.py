@@ -5,6 +5,7 @@ import asyncio
 import click
 import msgspec
 
+from flowbot.cli.outputs import output_text, warn
 from flowbot.cli.record_views import show_json
 from flowbot.core.errors import StoreError
 from flowbot.core.messages import Failure, Message, Output
@@ -71,26 +72,10 @@ class Ticker:
             always = {"text": "", "choices": []} if isinstance(output, Message) else {}
             show_json({"chat": chat_id or None, **always, **msgspec.to_builtins(output)})
         else:
-            text = f"{chat_id}: {_text(output)}" if chat_id else _text(output)
+            text = f"{chat_id}: {output_text(output)}" if chat_id else output_text(output)
             click.echo(printable(text).replace("\n", "\n  "), err=isinstance(output, Failure))
 
 
 def print_log(reply: Reply, _: bool) -> None:
     for line in reply.log:
         warn(line)
-
-
-def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
-
-
-def _text(output: Output) -> str:
-    if isinstance(output, Failure):
-        return str(output)
-    if not isinstance(output, Message):
-        return f"({output.event})"
-    lines = [output.text] if output.text else []
-    if media := output.media:
-        lines.append(f"[{media.media_type}] {media.url or media.filename} {media.caption}".rstrip())
-    lines += [f"{number}. {choice.title}" for number, choice in enumerate(output.choices, 1)]
-    return "\n".join(lines)

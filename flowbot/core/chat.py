@@ -11,6 +11,10 @@ from msgspec import Struct
 
 from flowbot.core.messages import Incoming, Message
 
+FIRST_CHAT = "15555550100"
+FIRST_CHAT_FIELDS = {"phone": FIRST_CHAT, "title": "Guest"}
+"""Who an author is, when trying or testing a flow."""
+
 
 class Status(enum.IntEnum):
     BOT = 0

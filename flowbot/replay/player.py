@@ -5,6 +5,7 @@ from datetime import tzinfo
 from typing import Any, Self
 
 from flowbot.core import events
+from flowbot.core.chat import FIRST_CHAT, FIRST_CHAT_FIELDS
 from flowbot.core.files import Upload
 from flowbot.core.messages import Incoming, Media
 from flowbot.core.records import Item
@@ -28,9 +29,6 @@ from flowbot.replay.steps import Step
 from flowbot.runtime.inputs import checked_message, checked_name, checked_start
 from flowbot.runtime.runtime import Options, Runtime
 from flowbot.store.backend import Backend
-
-FIRST_CHAT = "15555550100"
-FIRST_CHAT_FIELDS = {"phone": FIRST_CHAT, "title": "Guest"}
 
 
 class Player:

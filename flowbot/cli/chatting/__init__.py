@@ -1,0 +1,1 @@
+"""`flowbot run`: one chat, held in a terminal or through a pipe."""

@@ -1,0 +1,31 @@
+"""What a turn puts out, as a terminal shows it."""
+
+import click
+
+from flowbot.core.messages import Failure, Media, Message, Output
+from flowbot.core.terminal import printable
+
+
+def warn(text: str) -> None:
+    click.echo(printable(text), err=True)
+
+
+def output_text(output: Output) -> str:
+    """Not yet safe to print."""
+    if isinstance(output, Failure):
+        return str(output)
+    if not isinstance(output, Message):
+        return f"({output.event})"
+    lines = [output.text] if output.text else []
+    if output.media:
+        lines.append(media_text(output.media))
+    if output.form:
+        lines.append(f"[form] {output.form.get('cta', '')}".rstrip())
+    if output.template:
+        lines.append(f"[template] {output.template.get('name', '')}")
+    lines += [f"{number}. {choice.title}" for number, choice in enumerate(output.choices, 1)]
+    return "\n".join(lines)
+
+
+def media_text(media: Media) -> str:
+    return f"[{media.media_type}] {media.url or media.filename} {media.caption}".rstrip()
