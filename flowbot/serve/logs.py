@@ -4,6 +4,7 @@ import logging
 import re
 import sys
 import traceback
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
 
@@ -11,6 +12,7 @@ import msgspec
 
 from flowbot.channels.channel import RefusalError, RetryError
 from flowbot.core.errors import StoreError
+from flowbot.flow.diagnostics import Diagnostic
 from flowbot.runtime.reply import Reply
 
 logger = logging.getLogger("flowbot.serve")
@@ -29,6 +31,11 @@ def describe(error: BaseException) -> dict[str, Any]:
         return {"cause": str(error)}
     frames = traceback.extract_tb(error.__traceback__)
     return {"cause": type(error).__name__, "stack": [f"{f.filename}:{f.lineno}" for f in frames]}
+
+
+def without_source(diagnostics: Iterable[Diagnostic]) -> list[str]:
+    """A line of the flow may hold a secret."""
+    return [str(diagnostic._replace(source_line="")) for diagnostic in diagnostics]
 
 
 def log_turn(reply: Reply) -> None:

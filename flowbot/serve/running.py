@@ -1,6 +1,7 @@
 """Runs an ASGI application on a socket until a signal stops it."""
 
 import asyncio
+import os
 import signal
 import socket
 import sys
@@ -103,6 +104,7 @@ class HttpServer(uvicorn.Server):
         )
         super().__init__(config)
         self._on_stop = on_stop
+        self._was_interrupted = False
 
     def stop(self) -> None:
         self.should_exit = True
@@ -111,5 +113,11 @@ class HttpServer(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """uvicorn's own raises the signal again, which would cut short what is left to finish."""
-        with handling(signal.SIGINT, self.stop), handling(signal.SIGTERM, self.stop):
+        with handling(signal.SIGINT, self._interrupt), handling(signal.SIGTERM, self.stop):
             yield
+
+    def _interrupt(self) -> None:
+        if self._was_interrupted:
+            os._exit(128 + signal.SIGINT)  # the store makes a turn safe to cut short
+        self._was_interrupted = True
+        self.stop()

@@ -19,7 +19,7 @@ from flowbot.serve.delivery.gateway import Gateway
 from flowbot.serve.delivery.routing import API, served_mail
 from flowbot.serve.delivery.streams import Streams
 from flowbot.serve.delivery.webhook import Webhook
-from flowbot.serve.logs import log, log_turn
+from flowbot.serve.logs import log, log_turn, without_source
 from flowbot.serve.running import STOP_SECONDS
 from flowbot.serve.settings import Settings
 from flowbot.store.urls import open_backend
@@ -59,9 +59,7 @@ class Service:
         try:
             self.runtime.reload(self.settings.flow_file.read())
         except FlowbotError as error:
-            # Without the source lines, which may hold a secret.
-            found = getattr(error, "diagnostics", ())
-            faults = [str(fault._replace(source_line="")) for fault in found] or [str(error)]
+            faults = without_source(getattr(error, "diagnostics", ())) or [str(error)]
             metrics.reloads.labels("refused").inc()
             log(logging.ERROR, "the flow is faulty, so the old one stays", faults=faults)
         else:
@@ -114,7 +112,8 @@ class Service:
         return mail
 
     def _on_turn(self, reply: Reply, _: bool) -> None:
-        metrics.turns.inc()
+        if reply.chat_id:  # not a trigger's session
+            metrics.turns.inc()
         outlet = self._mailed.pop(reply.chat_id, None)
         if outlet is not None or reply.log or not reply.chat_id:
             log_turn(reply)

@@ -1,5 +1,6 @@
 """`flowbot serve`: the HTTP API and channels."""
 
+import logging
 import os
 import secrets
 from collections.abc import Callable
@@ -37,7 +38,7 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
     Callers send the token in FLOWBOT_TOKEN. If that is unset, one is made and shown.
     """
     require_serve_extra()
-    from flowbot.serve.logs import log_as_json
+    from flowbot.serve.logs import log, log_as_json, without_source
     from flowbot.serve.running import listen, run, url_of
     from flowbot.serve.settings import read_token
     from flowbot.serve.workers import Supervisor, check_service, work
@@ -48,8 +49,6 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
     own_token = read_token(os.environ)
     settings = _settings(host, own_token or secrets.token_urlsafe(24), **options)
     flow = settings.flow_file.read()
-    for warning in flow.report.diagnostics:
-        click.echo(str(warning), err=True)
     run(check_service(settings))
     with listen(host, port) as listener:
         # Links to uploads begin with it, in every worker.
@@ -58,6 +57,8 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
         if not own_token:
             click.echo(f"FLOWBOT_TOKEN is not set, so this run's token is {settings.token}")
         log_as_json()
+        if warnings := without_source(flow.report.diagnostics):
+            log(logging.WARNING, "the flow has warnings", warnings=warnings)
         if workers == 1:
             run(work(settings, listener))
         else:
