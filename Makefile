@@ -27,6 +27,7 @@ docs: .venv/.run
 
 bench: .venv/.peers
 	$(BIN)/python -m benchmarks.turns
+	$(BIN)/python -m benchmarks.serving
 
 drills: .venv/.test
 	$(BIN)/python -m tests.drills
