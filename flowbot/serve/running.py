@@ -66,7 +66,7 @@ class _BoundedProtocol(HttpToolsProtocol):
 
     _head_bytes = 0
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._head_bytes += len(data)
         super().data_received(data)
         if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
