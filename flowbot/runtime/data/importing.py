@@ -12,16 +12,15 @@ import msgspec
 from msgspec import Struct
 
 from flowbot.core.errors import InputError, StoreError
-from flowbot.core.records import Item, Terms, WholeRecord
+from flowbot.core.records import MAX_BATCH_LENGTH, Item, Terms, WholeRecord
 from flowbot.runtime.data.csv_reading import read_csv
 from flowbot.runtime.data.declarations import Declarations
 from flowbot.runtime.data.entries import Entry, LineError, Progress, Reading, checked_instant
 from flowbot.runtime.data.json_lines import read_json_lines
 from flowbot.runtime.data.text_lines import read_lines
+from flowbot.store.records.transfer import ENTRIES_PER_ROW
 
-# A batch holds Redis for a few milliseconds. Each tag costs it about as much as a record.
-_BATCH_WEIGHT = 400
-_BATCH_CHARACTERS = 2**18
+_BATCH_CHARACTERS = 2**19
 
 
 class Imported(NamedTuple):
@@ -83,6 +82,7 @@ class Import:
 
     def _batches(self, entries: Iterator[tuple[int, Entry, int]]) -> Iterator[_Batch]:
         batch, kind, weight, characters = None, None, 0, 0
+        most_weight = self._declarations.records.batch_entries
         for number, entry, size in entries:
             try:
                 collection, expires_at = self._collection(entry), _expiry(entry)
@@ -97,7 +97,8 @@ class Import:
             if (
                 not batch
                 or own_kind != kind
-                or weight >= _BATCH_WEIGHT
+                or weight >= most_weight
+                or len(batch.items) == MAX_BATCH_LENGTH
                 or characters > _BATCH_CHARACTERS
             ):
                 if batch:
@@ -107,7 +108,7 @@ class Import:
                 batch.items.append(record)
             else:
                 batch.whole.append(record)
-            weight += 2 + len(entry.tags)
+            weight += ENTRIES_PER_ROW + len(entry.tags)
         if batch:
             yield batch
 

@@ -11,7 +11,7 @@ from flowbot.language.values import kind_of
 from flowbot.store.records.backend import NEVER, STRETCH_BYTES, Row
 from flowbot.store.records.rules import Rules
 
-_ENTRIES_PER_ROW = 5
+ENTRIES_PER_ROW = 5
 _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
@@ -60,7 +60,7 @@ def batches(rows: Iterable[tuple[str, Row]], most_entries: int) -> Iterator[tupl
             batch, entries, size = [], 0, 0
         current = collection
         batch.append(row)
-        entries += _ENTRIES_PER_ROW * (2 if row.history else 1) + len(row.tags)
+        entries += ENTRIES_PER_ROW * (2 if row.history else 1) + len(row.tags)
         size += len(row.data)
     if batch:
         yield current, batch
