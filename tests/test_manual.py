@@ -1,0 +1,76 @@
+"""Runs the examples of the README and of each page, in order, in a folder with a copy of `flows/`.
+
+- A `yaml` or `python` block that starts with `# NAME` is saved under that name.
+- Flows must load, conversations must pass, and other Python must run. A block with a remark after
+  its name, such as `(with faults)`, is only saved.
+- In a `console` block each `$` line is run, and must print the lines under it. `...` skips.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from flowbot.flow.loading import load_flow
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^( *)```(\w*)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
+
+
+def shell(command, folder):
+    environment = {name: value for name, value in os.environ.items() if "FLOWBOT_" not in name}
+    environment["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{environment['PATH']}"
+    options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.run(
+        command, shell=True, cwd=folder, env=environment, text=True, timeout=120, **options
+    )
+
+
+def succeeds(command, folder):
+    done = shell(command, folder)
+    assert done.returncode == 0, f"{command}\n{done.stdout}"
+
+
+def run_session(block, folder):
+    for command, *shown in (part.splitlines() for part in re.split(r"(?m)^\$ ", block)[1:]):
+        done = shell(command, folder)
+        assert shown or done.returncode == 0, f"{command}\n{done.stdout}"
+        rest = " ".join(done.stdout.split())
+        pieces = (" ".join(piece.split()) for line in shown for piece in line.split("..."))
+        for piece in filter(None, pieces):
+            _, found, rest = rest.partition(piece)
+            assert found, f"`{command}` does not print `{piece}`:\n{done.stdout}"
+
+
+def run_block(language, block, folder):
+    named = re.match(r"# ([\w./-]+\.(?:yaml|py|csv|jsonl))\b(.*)", block)
+    file = folder / (named[1] if named else f"example.{'py' if language == 'python' else 'yaml'}")
+    file.parent.mkdir(exist_ok=True)
+    file.write_text(block, "utf-8")
+    if file.name.endswith(".chat.yaml") and not named[2]:
+        succeeds(f"flowbot test {file}", folder)
+    elif language == "yaml" and not (named and named[2]):
+        load_flow(file)
+    elif file.name.startswith("test_"):
+        succeeds(f"pytest -q {file}", folder)
+    elif not named:
+        succeeds(f"python {file}", folder)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_its_examples_run_and_its_links_lead_somewhere(page, tmp_path):
+    text = page.read_text("utf-8")
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", BLOCK.sub("", text)):
+        assert (page.parent / target).exists(), f"no file {target}"
+    shutil.copytree(ROOT / "flows", tmp_path / "flows")
+    for _, language, block in BLOCK.findall(text):
+        if language == "console":
+            run_session(textwrap.dedent(block), tmp_path)
+        elif language in ("yaml", "python"):
+            run_block(language, textwrap.dedent(block), tmp_path)
