@@ -1,9 +1,12 @@
 """Which declaration a written node asks for."""
 
+from collections.abc import Collection
 from typing import Any
 
 from flowbot.flow.diagnostics import Path, Report
+from flowbot.flow.near_names import NearNames
 from flowbot.language.errors import did_you_mean
+from flowbot.language.values import to_text
 from flowbot.nodes.catalog import Catalog
 from flowbot.nodes.declaration import Declaration
 
@@ -16,36 +19,61 @@ KIND_KEYS = {"prompt": ("type", "prompt_type"), "func": ("type", "func_type", "f
 def find_kind(
     written: dict[str, Any], path: Path, catalog: Catalog, report: Report
 ) -> type[Declaration] | None:
-    def one_of(key: str, known: Any, code: str = "unknown-type") -> str | None:
-        value = written.get(key)
-        if isinstance(value, str) and value in known:
-            return value
-        if key in written:
-            remedy = did_you_mean(str(value), known)
-            report.error((*path, key), code, f"no `{key}` `{value}`{remedy}")
-        else:
-            message = f"node `{path[-1]}` needs `{key}`{did_you_mean('', known)}"
-            report.error(path, "missing-key", message, key=True)
-        return None
+    node_type = written.get("type")
+    if node_type not in TYPES:
+        remedy = f"; write `type: prompt` and `prompt_type: {node_type}`"
+        _refuse(written, path, "type", TYPES, report, remedy if node_type in PROMPT_TYPES else "")
+    elif node_type == "func":
+        return _find_func(written, path, catalog, report)
+    elif node_type != "prompt":
+        return catalog.find(node_type)
+    elif written.get("prompt_type") in PROMPT_TYPES:
+        return catalog.find(f"prompt:{written['prompt_type']}")
+    else:
+        _refuse(written, path, "prompt_type", PROMPT_TYPES, report)
+    return None
 
-    node_type = one_of("type", TYPES)
-    if node_type == "prompt":
-        prompt_type = one_of("prompt_type", PROMPT_TYPES)
-        return catalog.find(f"prompt:{prompt_type}") if prompt_type else None
-    if node_type != "func":
-        return catalog.find(node_type) if node_type else None
-    if kind := catalog.find(f"{written.get('func_type')}/{written.get('func_id')}"):
+
+def _find_func(
+    written: dict[str, Any], path: Path, catalog: Catalog, report: Report
+) -> type[Declaration] | None:
+    group, func_id = written.get("func_type"), written.get("func_id")
+    if kind := catalog.find(f"{group}/{func_id}"):
         return kind
-    if written.get("func_type") == "crm" and isinstance(written.get("func_id"), str):
+    if group == "crm" and isinstance(func_id, str):
         from flowbot.nodes.missing_crm import MissingCrm
 
         return MissingCrm
-    funcs = [name.split("/", 1) for name in catalog.everything if "/" in name]
-    func_type = one_of("func_type", {"crm", *(group for group, _ in funcs)}, "unknown-func")
-    homes = [group for group, func_id in funcs if func_id == written.get("func_id")]
-    if func_type and homes:
-        message = f"`{written['func_id']}` is no `{func_type}` func; write `func_type: {homes[0]}`"
+    funcs = sorted(name.split("/", 1) for name in catalog.everything if "/" in name)
+    groups = sorted({"crm", *(home for home, _ in funcs)})
+    homes = [home for home, name in funcs if name == func_id]
+    if group in groups and homes:
+        message = f"`{func_id}` is no `{group}` func; write `func_type: {homes[0]}`"
         report.error((*path, "func_type"), "unknown-func", message)
-    elif func_type:
-        one_of("func_id", [name for group, name in funcs if group == func_type], "unknown-func")
+    elif group not in groups:
+        remedy = f"; write `func_type: {homes[0]}`" if len(homes) == 1 else ""
+        _refuse(written, path, "func_type", groups, report, remedy)
+    else:
+        _refuse(written, path, "func_id", [name for home, name in funcs if home == group], report)
     return None
+
+
+def _refuse(
+    written: dict[str, Any],
+    path: Path,
+    key: str,
+    known: Collection[str],
+    report: Report,
+    remedy: str = "",
+) -> None:
+    value = to_text(written.get(key))[:80]
+    listed = "; use one of " + ", ".join(f"`{name}`" for name in known)
+    remedy = remedy or did_you_mean(value, known) or (listed if known else "; name the func")
+    if value:
+        code = "unknown-func" if key.startswith("func") else "unknown-type"
+        report.error((*path, key), code, f"unknown `{key}` `{value}`{remedy}")
+    elif slip := key not in written and NearNames(written).slip_for(key):
+        message = f"unknown key `{slip}`; did you mean `{key}`?"
+        report.error((*path, slip), "unknown-key", message, key=True)
+    else:
+        report.error(path, "missing-key", f"node `{path[-1]}` needs `{key}`{remedy}", key=True)

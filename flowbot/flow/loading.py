@@ -8,8 +8,9 @@ from flowbot.core.outcomes import BUILT_IN_ROUTES
 from flowbot.flow.diagnostics import Report
 from flowbot.flow.model import Flow
 from flowbot.flow.node_compiler import NodeCompiler
-from flowbot.flow.outline import outline_of
+from flowbot.flow.outline import outline_of, setting_names
 from flowbot.flow.params import ParamsCompiler, Uses
+from flowbot.flow.slips import as_meant
 from flowbot.flow.source import read_source
 from flowbot.nodes.catalog import Catalog
 from flowbot.nodes.settings import Settings
@@ -34,26 +35,32 @@ def compile_flow(report: Report, catalog: Catalog | None = None) -> Flow:
         for name, (path, written) in written_nodes.items()
     }
     flow = Flow(report, settings.identifier or PurePath(report.file).stem, settings, uses, nodes)
-    _check_names(flow, has_start_node="start_node" in written_settings)
+    _check_names(flow, has_start_node="start_node" in as_meant(written_settings, setting_names()))
     _check_triggers(flow)
     return flow
 
 
 def _settings(written: dict[str, Any], report: Report, uses: Uses) -> Settings:
-    if (
-        settings := ParamsCompiler(report, uses, templates=False)
-        .bind(Settings, written, ())
-        .constant
-    ):
-        return settings  # type: ignore[no-any-return]
-    # Each sound setting still counts, so that one fault does not bring on others.
+    compiler = ParamsCompiler(report, uses, templates=False)
+    settings: Settings | None = compiler.bind(Settings, written, (), whole="the flow").constant
+    return settings or _sound_settings(written, report)
+
+
+def _sound_settings(written: dict[str, Any], report: Report) -> Settings:
+    """All that can be saved of faulty settings, so that one fault does not bring on others."""
+    quiet = ParamsCompiler(Report(report.file, report.document), Uses(), templates=False)
+
+    def read(key: str, value: Any) -> dict[str, Any]:
+        part = quiet.bind(Settings, {key: value}, ()).constant
+        return {name: getattr(part, name) for name in part.model_fields_set} if part else {}
+
     sound: dict[str, Any] = {}
-    for key, value in Settings.respell(written).items():
-        quiet = ParamsCompiler(Report(report.file, report.document), Uses(), templates=False)
-        if part := quiet.bind(Settings, {key: value}, ()).constant:
-            sound |= {name: getattr(part, name) for name in part.model_fields_set}
-        elif key == "working_time" and isinstance(value, dict):
-            sound[key] = {name: {} for name in value}
+    for key, value in Settings.respell(as_meant(written, setting_names())).items():
+        if key in ("working_time", "collections", "triggers") and isinstance(value, dict):
+            entries = (read(key, {name: value[name]}) or read(key, {name: {}}) for name in value)
+            sound[key] = {name: e[key][name] for e in entries for name in e.get(key, ())}
+        else:
+            sound |= read(key, value)
     return Settings.model_construct(**sound)
 
 
@@ -82,9 +89,11 @@ def _check_names(flow: Flow, *, has_start_node: bool) -> None:
 
 
 def _check_triggers(flow: Flow) -> None:
+    told = set()
     for name, trigger in flow.settings.triggers.items():
         for node in flow.reachable([trigger.node]):
-            if node.kind.is_for_chats(node.written):
+            if node not in told and node.kind.is_for_chats(node.written):
+                told.add(node)
                 message = (
                     f"trigger `{name}` reaches `{node.name}`, but a trigger's session has no "
                     "chat; to write to a customer, use `schedule` with `chat`"

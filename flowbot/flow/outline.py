@@ -46,11 +46,10 @@ def outline_of(report: Report) -> Outline:
 
 
 def _home_of_nodes(top: dict[str, Any], report: Report) -> str | None:
-    if "nodes" in top and not _is_node(top["nodes"]):
+    if "nodes" in top and (_holds_nodes(top["nodes"]) or not _is_node(top["nodes"])):
         return "nodes"
     for key, value in top.items():
-        holds_nodes = isinstance(value, dict) and any(map(_is_plainly_node, value.values()))
-        if holds_nodes and not _is_node(value) and key not in _setting_names():
+        if _holds_nodes(value) and not _is_node(value) and key not in setting_names():
             message = f"unknown key `{key}`; the nodes stand under `nodes`"
             report.error((key,), "unknown-key", message, key=True)
             return key
@@ -62,7 +61,7 @@ def _beside(top: dict[str, Any], home: str, report: Report) -> Outline:
     written = top[home]
     nodes: Placed = {}
     for name, value in written.items() if isinstance(written, dict) else ():
-        if name in _setting_names() and value is not None and _is_setting(name, value):
+        if name in setting_names() and value is not None and _is_setting(name, value):
             message = f"`{name}` is a setting, not a node; move it out to the left margin"
             report.error((home, name), "misplaced", message, key=True)
         else:
@@ -114,14 +113,18 @@ def _unnested(nodes: Placed, report: Report) -> Placed:
     return found
 
 
-def _setting_names() -> dict[str, Any]:
+def setting_names() -> dict[str, Any]:
     return shape_of_model(Settings).fields or {}
 
 
 def _is_setting(key: str, value: Any) -> bool:
-    if key not in _setting_names():
-        return not isinstance(value, dict) and bool(NearNames(_setting_names()).slip_for(key))
+    if key not in setting_names():
+        return not isinstance(value, dict) and bool(NearNames(setting_names()).slip_for(key))
     return _KEYS.isdisjoint(value) if isinstance(value, dict) else key not in _KEYS
+
+
+def _holds_nodes(value: Any) -> bool:
+    return isinstance(value, dict) and any(map(_is_plainly_node, value.values()))
 
 
 def _is_node(value: Any) -> bool:

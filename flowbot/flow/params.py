@@ -79,16 +79,16 @@ class ParamsCompiler:
         written: dict[str, Any],
         path: Path,
         excused: Iterable[str] = (),
-        subject: str = "",
+        whole: str = "",
     ) -> Bound:
-        """The `excused` keys count as present. `subject` is what a message calls the whole."""
+        """The `excused` keys count as present. `whole` is what a message calls the map."""
         value = self._entries(shape_of_model(model), written, path, excused)
         render, draft = rendering.renderer(value), rendering.draft_of(value)
         try:
             valid = model.model_validate(draft)
         except ValidationError as error:
             valid = None
-            for fault in every_fault(model, error, draft, path, subject):
+            for fault in every_fault(model, error, draft, path, whole):
                 self._report.error(fault.path, fault.code, fault.message, key=fault.at_key)
         if not isinstance(value, Dynamic):
             return Bound(render, lambda _: valid, valid, draft)

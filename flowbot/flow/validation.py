@@ -38,7 +38,7 @@ class Fault(NamedTuple):
 
 
 def explain(
-    error: ValidationError, written: Any, path: Path = (), subject: str = ""
+    error: ValidationError, written: Any, path: Path = (), whole: str = ""
 ) -> Iterator[Fault]:
     """One fault for each wrong place. What is not yet rendered cannot be wrong."""
     seen = set()
@@ -47,7 +47,7 @@ def explain(
         if isinstance(value, Unrendered) or isinstance(details["input"], Unrendered):
             continue
         here = (*path, *inner)
-        name = subject if subject and not inner else name_of(here)
+        name = whole if whole and not inner else name_of(here)
         if details["type"] == "missing":
             yield Fault(here, "missing-key", f"{name} needs `{details['loc'][-1]}`", at_key=True)
         elif here not in seen:
@@ -59,10 +59,10 @@ def explain(
 
 
 def every_fault(
-    model: type[Params], error: ValidationError, written: Any, path: Path, subject: str
+    model: type[Params], error: ValidationError, written: Any, path: Path, whole: str
 ) -> Iterator[Fault]:
     """Also those that pydantic never comes to, in a map that breaks a rule on the whole."""
-    for fault in explain(error, written, path, subject):
+    for fault in explain(error, written, path, whole):
         inner, value = _locate(written, fault.path[len(path) :])
         shape = shape_of_model(model).at(inner)
         if shape.model and shape.fields and "must be a map" in fault.message:
@@ -88,11 +88,11 @@ class _Lenient(Params, extra="ignore"):
     pass
 
 
-def name_of(path: Path, whole: str = "the file") -> str:
+def name_of(path: Path) -> str:
     if not path:
-        return whole
+        return "the file"
     if isinstance(path[-1], int):
-        return f"item {path[-1] + 1} of {name_of(path[:-1], whole)}"
+        return f"item {path[-1] + 1} of {name_of(path[:-1])}"
     return f"`{path[-1]}`"
 
 

@@ -56,6 +56,9 @@ class Entry(Params):
         return [_option(fields, self.on_select, self.agent, self.department)]
 
 
+_KEYS = {field.alias or name for name, field in Entry.model_fields.items()}
+
+
 class ChoicePrompt(
     Declaration, name="prompt:choice", sends=True, waits=True, needs_on_complete=False
 ):
@@ -101,7 +104,9 @@ class ChoicePrompt(
         choices = written.params.get("choices")
         if isinstance(choices, list) and "on_complete" not in written.routes:
             for index, choice in enumerate(choices):
-                if isinstance(choice, dict) and not choice.get("on_select"):
+                # One with an unknown key has an error already, and that may be its route.
+                is_sound = isinstance(choice, dict) and choice.keys() <= _KEYS
+                if is_sound and not choice.get("on_select"):
                     remedy = "give it `on_select`, or " if "list" not in choice else ""
                     message = f"this choice leads nowhere; {remedy}give the node `on_complete`"
                     yield Problem(("choices", index), message, "missing-route")

@@ -1,7 +1,8 @@
+from collections.abc import Iterable
 from typing import Any
 
 from flowbot.core.outcomes import Done, Failed
-from flowbot.nodes.declaration import Func
+from flowbot.nodes.declaration import Func, Problem, Written
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Condition
 
@@ -31,6 +32,12 @@ class MatchExpression(Func, name="system/matchExpression", extra="allow"):
     def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
         is_blank = not str(written.get("expression")).strip()
         return {**written, "expression": None} if is_blank else written
+
+    @classmethod
+    def check(cls, written: Written) -> Iterable[Problem]:
+        if "expression" not in written.params:
+            message = "there is no `expression`, so the node always fails; add one"
+            yield Problem((), message, "missing-key")
 
     def run(self, step: Step) -> Done | Failed:
         if self.expression is None:

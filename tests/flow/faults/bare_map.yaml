@@ -1,0 +1,2 @@
+start_nod: hello
+hello: {type: notify, messages: [Hi], on_complete: resolved}

@@ -1,0 +1,2 @@
+identifier: shop
+start_node: hello

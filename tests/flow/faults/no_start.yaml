@@ -1,0 +1,2 @@
+nodes:
+  hello: {type: notify, messages: [Hi], on_complete: resolved}

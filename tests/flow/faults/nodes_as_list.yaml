@@ -1,0 +1,5 @@
+nodes:
+  - start:
+      type: notify
+      messages: [Hi]
+      on_complete: resolved

@@ -1,0 +1,3 @@
+name: CI
+jobs:
+  test: {runs-on: ubuntu-latest}

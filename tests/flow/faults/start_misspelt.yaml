@@ -1,0 +1,3 @@
+startNode: hello
+nodes:
+  hello: {type: notify, messages: [Hi], on_complete: resolved}

@@ -1,0 +1,7 @@
+nodes:
+  start:
+    type: notify
+    messages: [Hi]
+    messages: [Hello]
+    on_complete: resolved
+  start: {type: notify, messages: [Hi], on_complete: resolved}
