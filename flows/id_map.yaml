@@ -1,0 +1,95 @@
+# Remembers which invoice each shop order became, and how its transfer went.
+# The program that transfers orders starts `record`; the accounts team asks in the chat.
+identifier: id-map
+
+collections:
+  invoices:
+    history: 20 # A report on past days shows each order as it stood then.
+    model:
+      invoice: {type: string, default: null}
+      status: {type: string, default: Unknown}
+
+nodes:
+  record:
+    type: func
+    func_type: dataStorage
+    func_id: set
+    startable: true
+    params:
+      collection: invoices
+      key: "%state:input.order%"
+      data: {invoice: "%state:input.invoice%", status: "%state:input.status%"}
+    on_complete: resolved
+
+  start:
+    type: prompt
+    prompt_type: choice
+    interactive: buttons
+    messages: ["Hello! What would you like to see?"]
+    choices:
+      - {title: One order, on_select: ask_order}
+      - {title: Failed transfers, on_select: ask_from}
+    on_failure: handoff
+
+  ask_order:
+    type: prompt
+    prompt_type: text
+    messages: [Which order?]
+    on_complete: look_up
+
+  look_up:
+    type: func
+    func_type: dataStorage
+    func_id: get
+    params: {collection: invoices, key: "%state:node.ask_order.text|trim%"}
+    on_complete: tell_order
+    on_not_found: not_seen
+
+  tell_order:
+    type: notify
+    messages:
+      - 'Invoice: %state:node.look_up.data.invoice|default("none yet")%'
+      - "Status: %state:node.look_up.data.status%"
+    on_complete: resolved
+
+  not_seen:
+    type: notify
+    messages: [That order hasn't reached us yet.]
+    on_complete: resolved
+
+  ask_from:
+    type: prompt
+    prompt_type: text
+    messages: ["From which day? Please write it like 2026-01-31."]
+    on_complete: ask_to
+
+  ask_to:
+    type: prompt
+    prompt_type: text
+    messages: [And up to which day?]
+    on_complete: find_failed
+
+  find_failed:
+    type: func
+    func_type: dataStorage
+    func_id: list
+    params:
+      collection: invoices
+      updatedFrom: "%state:node.ask_from.text|trim%"
+      updatedTo: "%state:node.ask_to.text|trim%"
+      where: status == "Error"
+      limit: 50
+    on_complete: tell_failed
+    on_failure: no_report
+
+  tell_failed:
+    type: notify
+    messages:
+      - >-
+        %state:node.find_failed|hbTpl("{{#if total}}These orders failed:{{#each items}} {{key}}{{/each}}{{#if hasMore}} and more{{/if}}{{else}}Good news: nothing failed on those days.{{/if}}")%
+    on_complete: resolved
+
+  no_report:
+    type: notify
+    messages: ["Sorry, I couldn't make a report for those days. Let's try again."]
+    on_complete: ask_from
