@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import tzinfo
 from pathlib import Path as FilePath
 from typing import Annotated, Any
 
@@ -14,6 +15,7 @@ from flowbot.flow.model import Flow
 from flowbot.flow.params import ParamsCompiler, Uses
 from flowbot.flow.source import parse_source, read_source
 from flowbot.flow.validation import name_of
+from flowbot.language.dates import find_zone
 from flowbot.language.errors import did_you_mean
 from flowbot.language.values import kind_of
 from flowbot.nodes.declaration import Params
@@ -31,6 +33,8 @@ class ConversationFile(Params):
     """The flow's file, relative to this one."""
     now: Annotated[int, Compiled(parse_instant, "a time")] = DEFAULT_NOW
     """When each conversation begins; UTC if it has no offset. Default: 2026-01-05T10:00:00Z."""
+    timezone: Annotated[tzinfo, Compiled(find_zone, "a time zone")] | None = None
+    """An IANA name, in place of the flow's `timezone`."""
     env: dict[str, str] = {}
     """All that `%env:...%` sees. Any other name gives `<NAME>`."""
     setup: list[Step] | None = None

@@ -113,6 +113,8 @@ class Player:
             await self._ask(checked_start(self.runtime.flow, step.start.node, step.start.input))
         elif step.resume:
             await self._ask(events.Resume(step.resume.crm_data))
+        elif step.reset:
+            await self._ask(events.Reset())
         elif step.wait is not None:
             await self._introduce()
             await passing.wait(self.runtime, self.stage, step.wait)
@@ -124,6 +126,10 @@ class Player:
             await self._switch(step.chat)
         elif step.mock:
             self.stage.mocks.by_node[step.mock.node] = step.mock
+        elif step.seed and step.seed.data is None:
+            await self.runtime.records.delete(
+                step.seed.collection, step.seed.key, self.runtime.now()
+            )
         elif seed := step.seed:
             item = Item(seed.key, seed.data, seed.tags)
             await self.runtime.records.seed(seed.collection, item, self.runtime.now(), seed.ttl)
@@ -177,7 +183,8 @@ class Player:
         from mimetypes import guess_type
 
         content_type = guess_type(file.filename)[0] or "application/octet-stream"
-        upload = Upload(file.content.encode(), file.filename, content_type)
+        written = Upload(file.content.encode(), file.filename, content_type)
+        upload = self.stage.uploads.pop(file.filename, written)
         file_id = await self.runtime.services.files.put(self.chat_id, upload, self.runtime.now())
         return Media(file.media_type, file.url, file_id, file.filename, file.caption)
 

@@ -30,8 +30,9 @@ class Runner:
         self, script: Script, coverage: Coverage | None = None
     ) -> AsyncIterator[Player]:
         now, env = script.content.now, script.content.env
+        zone = self.zone or script.content.timezone
         player = Player.sealed(
-            script.flow, self.backend, now=now, env=env, zone=self.zone, coverage=coverage
+            script.flow, self.backend, now=now, env=env, zone=zone, coverage=coverage
         )
         try:
             yield player

@@ -188,7 +188,7 @@ class SeedStep(Params):
     key: str = "default"
     """The record's key."""
     data: Any
-    """What it holds. It need not fit the collection's model."""
+    """What it holds, which need not fit the collection's model. Null removes the record."""
     tags: list[str] = []
     """Its tags."""
     ttl: Duration | None = None
@@ -241,6 +241,8 @@ class Step(Params):
     """An external bot gives the chat back."""
     restart: Annotated[Literal[True], BeforeValidator(_only_true)] | None = None
     """Does what `flowbot restart` does."""
+    reset: Annotated[Literal[True], BeforeValidator(_only_true)] | None = None
+    """Does what `flowbot chat reset` does."""
     seed: SeedStep | None = None
     """Puts a record straight into the store."""
     stored: StoredStep | None = None
@@ -277,7 +279,7 @@ class Step(Params):
     @property
     def is_input(self) -> bool:
         """Whether every output so far must have been claimed before it."""
-        return self.kind in ("user", "tap", "agent", "start", "resume", "restart", "wait")
+        return self.kind in ("user", "tap", "agent", "start", "resume", "restart", "reset", "wait")
 
     @property
     def is_claim(self) -> bool:

@@ -47,6 +47,7 @@ def conversations_text(
     conversations: Mapping[str, Sequence[PlainStep]],
     *,
     now: int = DEFAULT_NOW,
+    timezone: str = "",
     env: Mapping[str, str] | None = None,
     setup: Sequence[PlainStep] = (),
 ) -> str:
@@ -54,6 +55,8 @@ def conversations_text(
     lines = [f"flow: {inline(flow)}"]
     if now != DEFAULT_NOW:
         lines.append(f"now: {to_iso(from_millis(now, UTC)).replace('.000Z', 'Z')}")
+    if timezone:
+        lines.append(f"timezone: {inline(timezone)}")
     if env:
         lines += entry_lines("env", dict(env), 0)
     if setup:
@@ -76,13 +79,19 @@ def write_conversations(
     setup: Sequence[PlainStep] = (),
 ) -> None:
     """Both paths are from the current directory."""
+    flow = flow_seen_from(path, flow_path)
+    text = conversations_text(flow, conversations, now=now, env=env, setup=setup)
+    replace_file(path, text.encode())
+
+
+def flow_seen_from(path: StrPath, flow_path: StrPath) -> str:
+    """The `flow` of a conversation file at `path`."""
     flow = Path(flow_path).parent.resolve() / Path(flow_path).name
     with suppress(ValueError):  # on another drive, it stays absolute
         flow = Path(os.path.relpath(flow, Path(path).parent.resolve()))
     if Path(path).resolve() == Path(flow_path).resolve():
         raise InputError(f"{path} is the flow itself; name a file that ends in `.chat.yaml`")
-    text = conversations_text(flow.as_posix(), conversations, now=now, env=env, setup=setup)
-    replace_file(path, text.encode())
+    return flow.as_posix()
 
 
 def step_lines(step: PlainStep, indent: int) -> list[str]:

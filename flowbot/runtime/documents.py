@@ -71,7 +71,8 @@ def commit_of(turn: Turn, lease: Lease, idle_ms: int, mail: Mail | None) -> Comm
         idle_ms,
         encode(entry),
         RECEIPT_MS if lease.event_id == turn.event.nonce else MESSAGE_ID_MS,
-        type(entry.event.action) not in _UNEVENTFUL or bool(turn.path or turn.outputs),
+        type(entry.event.action) not in _UNEVENTFUL
+        or bool(turn.path or turn.outputs or entry.event.fields),
         recent.turns == 1 and lease.recent is not None,
         recent.turns % TRIM_EVERY_TURNS == 0,
         next_due(chat, recent, idle_ms),

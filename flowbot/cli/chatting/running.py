@@ -67,9 +67,9 @@ async def _run(
         stack.push_async_callback(session.close)
         session.open(await open_backend(target.store, target.namespace))
         if record:
-            from flowbot.cli.chatting.recording import Recorder
+            from flowbot.cli.chatting.recording import recording
 
-            stack.push_async_callback((await Recorder.begin(session, record)).save)
+            await stack.enter_async_context(recording(session, record))
         await _take_up(session, is_typed=is_typed, starts_anew=bool(start))
         if setup:
             from flowbot.cli.chatting.staging import play_setup

@@ -1,6 +1,7 @@
 """One chat on an open store: what is sent to it, and what comes back, also by timers."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -33,6 +34,7 @@ class Session:
         self.fields: dict[str, Any] | None = None
         """They go with the next event."""
         self.turns_heard = 0
+        self.after_delivery: Callable[[], Awaitable[None]] | None = None
         self._has_delays = any(node.delay_ms for node in flow.nodes.values())
         self._unshown: list[Output] = []
         self._outbox_is_filled = False
@@ -83,6 +85,8 @@ class Session:
         for output in self._unshown:
             self.screen.show(output)
         self._unshown.clear()
+        if self.after_delivery:
+            await self.after_delivery()
 
     async def outwait_delays(self) -> None:
         while self._has_delays and (end := await self._end_of_delay()):

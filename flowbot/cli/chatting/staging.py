@@ -14,9 +14,9 @@ from flowbot.replay.matching import MismatchError
 from flowbot.replay.player import Player
 from flowbot.replay.runner import STEP_ERRORS
 from flowbot.replay.stage import Stage
+from flowbot.replay.stores import copy_in_memory
 from flowbot.runtime.runtime import END_OF_TIME, Runtime
 from flowbot.store.sqlite.backend import SqliteBackend
-from flowbot.store.sqlite.database import Database
 
 
 class AheadClock:
@@ -84,9 +84,9 @@ async def _with_movable_clock(session: Session) -> Stage:
         stage.clock = AheadClock()
         session.restage(backend)
         return stage
-    await backend.database.copy_to(copy := Database(None))
+    copy = await copy_in_memory(backend)
     stage.clock = AheadClock()
-    session.open(SqliteBackend(copy, backend.namespace))
+    session.open(copy)
     await _erase_strangers(session.runtime, session.chat_id)
     session.screen.note(
         "The clock moves in a throwaway copy of the store. Nothing is kept from here on.", "yellow"

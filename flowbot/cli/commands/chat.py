@@ -1,0 +1,110 @@
+import sys
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from flowbot.cli.consent import ask_consent, yes_option
+from flowbot.cli.options import F, bot_options
+from flowbot.core.errors import InputError
+
+if TYPE_CHECKING:
+    from flowbot.runtime.runtime import Runtime
+
+T = TypeVar("T")
+
+
+def _chat_options(subcommand: F) -> F:
+    return bot_options(click.argument("chat_id", metavar="ID")(subcommand))
+
+
+@click.group("chat")
+def command() -> None:
+    """Show, reset, export or delete a stored chat."""
+
+
+@command.command()
+@_chat_options
+@click.option("--json", "as_json", is_flag=True, help="Print all of it as one JSON object.")
+@click.option(
+    "--messages",
+    "count",
+    type=click.IntRange(0, 1000),
+    default=20,
+    show_default=True,
+    help="How many of the latest messages to show.",
+)
+def show(chat_id: str, as_json: bool, count: int, **target: Any) -> None:
+    """Show where a chat stands, and its latest messages."""
+    from flowbot.cli.chat_views import chat_report, show_chat
+    from flowbot.cli.record_views import show_json
+
+    report = _on_chat(target, chat_id, lambda runtime: chat_report(runtime, chat_id, count))
+    (show_json if as_json else show_chat)(report)
+
+
+@command.command()
+@_chat_options
+def reset(chat_id: str, **target: Any) -> None:
+    """End a chat's session, so that its next message starts afresh.
+
+    Its fields, history and reminders stay, and so do all records.
+    """
+    from flowbot.core.events import Reset
+
+    _on_chat(target, chat_id, lambda runtime: runtime.turns.ask(chat_id, runtime.event(Reset())))
+    click.echo(f"Chat {chat_id} starts afresh with its next message.")
+
+
+@command.command()
+@_chat_options
+@click.option("-o", "--output", type=click.Path(dir_okay=False), help="A new file to write.")
+def export(chat_id: str, output: str | None, **target: Any) -> None:
+    """Turn a chat's history into a conversation that `flowbot test` replays.
+
+    It is replayed once first. If it does not pass, it is still written, and the status is 1.
+    """
+    from flowbot.cli.opening import machine_zone
+    from flowbot.cli.saving import check_destination, save
+    from flowbot.replay.exporting import Past
+
+    async def export_chat(runtime: "Runtime") -> bool:
+        chat, _ = await runtime.load(chat_id)
+        zone = target["zone"] or (None if runtime.flow.settings.timezone else machine_zone())
+        past = Past(runtime.flow, chat, await runtime.history(chat_id), [zone] if zone else [])
+        return await save(past, path)
+
+    if path := None if output == "-" else output:
+        check_destination(path)
+    if not _on_chat(target, chat_id, export_chat):
+        raise SystemExit(1)
+
+
+@command.command()
+@_chat_options
+@yes_option
+def delete(chat_id: str, yes: bool, **target: Any) -> None:
+    """Erase a chat with its history, uploads and timers. Records stay."""
+    if not yes and sys.stdin and sys.stdin.isatty():
+        _on_chat(target, chat_id, lambda runtime: runtime.load(chat_id))
+        click.echo(f"This erases chat {chat_id}, with its history, uploads and timers.", err=True)
+        ask_consent(yes)
+    _on_chat(target, chat_id, lambda runtime: runtime.erase(chat_id))
+    click.echo(f"Chat {chat_id} is erased.")
+
+
+def _on_chat(options: dict[str, Any], chat_id: str, work: "Callable[[Runtime], Awaitable[T]]") -> T:
+    import asyncio
+
+    from flowbot.cli.opening import Target
+    from flowbot.runtime.inputs import checked_name
+
+    async def if_it_exists() -> T:
+        async with target.open() as runtime:
+            if not any(await runtime.chats.load(checked_name(chat_id, "the chat id"))):
+                where = f"namespace `{target.namespace}`"
+                raise InputError(f"`{runtime.flow.identifier}` has no chat `{chat_id}` in {where}")
+            return await work(runtime)
+
+    target = Target(**options)
+    return asyncio.run(if_it_exists())
