@@ -168,6 +168,8 @@ class Turn:
             self.chat.department_id = department
 
     def witness(self, kind: str, value: Any) -> None:
+        if tell := self.world.harness.witness:
+            tell(self.node, kind, value)
         if self.session.sensitive_until <= self.now:
             self.facts.append(Fact(self.node.name, kind, value))
 

@@ -48,6 +48,8 @@ class Harness:
     observe: Callable[[Visit], None] | None = None
     intercept: Callable[[Node, Callable[[], dict[str, Any]]], Outcome | None] | None = None
     """Gets each node, and a way to its rendered params. An outcome stands in for its run."""
+    witness: Callable[[Node, str, Any], None] | None = None
+    """Is told what a node has learnt from outside the chat, as a `Fact` has it, but unmasked."""
     env: Callable[[str], str | None] = os.environ.get
     outside: "Outside | None" = None
     nonce: Callable[[], str] = field(default_factory=_random_nonces)

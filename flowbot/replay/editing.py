@@ -93,6 +93,22 @@ class Editor:
         at = self._starts[line] + len(self._lines[line].rstrip("\r\n"))
         return Edit(at, at, "\n" + written)
 
+    def append_list(self, path: Path, key: str, items: Sequence[Any]) -> Edit:
+        """A further entry for the map at `path`. Its value is a list."""
+        entries = self.value(path)
+        if not entries:
+            start = self._offset(self._document.position(path, key=True))
+            margin = self._document.position(path, key=True).column + 1
+            return Edit(start, self._span(path)[1], f"{path[-1]}:\n{_list(key, items, margin)}")
+        last = (*path, next(reversed(entries)))
+        if not self._is_block(path):
+            at = self._span(last)[1]
+            return Edit(at, at, ", " + inline({key: items})[1:-1])
+        line = self._document.end(last).line - 1
+        at = self._starts[line] + len(self._lines[line].rstrip("\r\n"))
+        margin = self._document.position(last, key=True).column - 1
+        return Edit(at, at, "\n\n" + _list(key, items, margin))
+
     def remove(self, path: Path) -> Edit:
         """An item of a list. A comment beside it stays."""
         end = self._span(path)[1]
@@ -143,6 +159,11 @@ def _item_lines(item: Any, margin: int) -> list[str]:
     return (
         step_lines(item, margin) if isinstance(item, dict) else [f"{' ' * margin}- {inline(item)}"]
     )
+
+
+def _list(key: str, items: Sequence[Any], margin: int) -> str:
+    lines = (line for item in items for line in _item_lines(item, margin + 2))
+    return "\n".join([f"{' ' * margin}{inline(key)}:", *lines])
 
 
 def _as_block(value: Any, comment: str, margin: str) -> str:

@@ -7,6 +7,7 @@ from copy import copy
 from dataclasses import replace
 from typing import Self
 
+from flowbot.core.files import Upload
 from flowbot.core.messages import Choice, Failure, Message
 from flowbot.engine.world import Visit
 from flowbot.replay.clock import MovableClock
@@ -39,6 +40,8 @@ class Stage:
         self.buttons: dict[tuple[str, str], Choice] = {}
         """By chat and title, the latest."""
         self.form_tokens: dict[str, str] = {}
+        self.uploads: dict[str, Upload] = {}
+        """By name, real files that stand in for the `content` of the next step that sends one."""
         self.delayed_until = 0
         self.outbox_is_filled = False
         self._env = env

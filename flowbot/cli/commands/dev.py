@@ -1,0 +1,78 @@
+"""`flowbot dev`: the playground."""
+
+import sys
+from contextlib import suppress
+from datetime import tzinfo
+from typing import TYPE_CHECKING
+
+import click
+
+from flowbot.cli.commands.serve import require_serve_extra
+from flowbot.cli.options import flow_argument, plugin_option, scratch_store_option, timezone_option
+from flowbot.core.errors import InputError
+from flowbot.core.terminal import printable
+
+if TYPE_CHECKING:
+    import socket
+
+    from flowbot.playground.workbench import Workbench
+
+DEFAULT_PORT = 8700
+_LOOPBACK = "127.0.0.1"
+
+
+@click.command("dev", short_help="Try a flow in the browser.")
+@flow_argument
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65_535),
+    help=f"0 picks a free one.  [default: {DEFAULT_PORT}, or a free one if that is taken]",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@scratch_store_option
+@click.option("--namespace", expose_value=False, help="Ignored: no real namespace is ever used.")
+@timezone_option
+@plugin_option
+def command(
+    flow_path: str,
+    port: int | None,
+    no_browser: bool,
+    store: str,
+    zone: tzinfo | None,
+    plugins: tuple[str, ...],
+) -> None:
+    """Chat with a flow in the browser, see the path that it takes, and save that as a test.
+
+    The flow is reloaded whenever it is saved. Outside calls are real, unless you set a mock.
+    """
+    require_serve_extra()
+    from flowbot.playground.running import run_playground
+    from flowbot.serve.running import run, url_of
+
+    def announce(bench: "Workbench") -> None:
+        for diagnostic in bench.diagnostics:
+            click.echo(str(diagnostic), err=True)
+        click.echo(printable(f"The playground for {flow_path} is at {url_of(listener)}"))
+        click.echo("Ctrl-C stops it.")
+        if sys.stdout.isatty() and not no_browser:
+            _open_browser(url_of(listener))
+
+    with _listen(port) as listener:
+        run(run_playground(flow_path, store, zone, plugins, listener, announce))
+
+
+def _listen(port: int | None) -> "socket.socket":
+    from flowbot.serve.running import listen
+
+    if port is None:
+        with suppress(InputError):
+            return listen(_LOOPBACK, DEFAULT_PORT)
+    return listen(_LOOPBACK, port or 0)
+
+
+def _open_browser(url: str) -> None:
+    """In a thread, as some browsers keep their caller waiting until they close."""
+    import threading
+    import webbrowser
+
+    threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()

@@ -1,0 +1,22 @@
+// The line above the composer that tells what went wrong.
+
+import { $ } from "./dom.js";
+
+let [ofView, ofRequest] = ["", ""];
+
+export function showNote(view) {
+  ofView = view.note;
+  show();
+}
+
+/** Whether the request went well. If not, the author is told why, until the next one. */
+export async function attempt(request) {
+  ofRequest = await request.then(() => "", (error) => error.message);
+  show();
+  return !ofRequest;
+}
+
+function show() {
+  $("#note").textContent = ofRequest || ofView;
+  $("#note").hidden = !(ofRequest || ofView);
+}

@@ -1,0 +1,58 @@
+// Shows JSON values, steps and lengths of time.
+
+import { h } from "./dom.js";
+
+const UNITS = [["d", 86_400_000], ["h", 3_600_000], ["m", 60_000], ["s", 1000]];
+
+/** Laid out like YAML. */
+export function tree(value) {
+  if (isEmpty(value)) return h("span.literal", JSON.stringify(value));
+  if (typeof value === "string") return h("bdi.string", JSON.stringify(value));
+  if (typeof value !== "object") return h("span.literal", String(value));
+  const rows = Object.entries(value).map(([key, item]) =>
+    h("div", h("bdi.key", key), ": ", tree(item)),
+  );
+  return h("div.tree", rows);
+}
+
+export const isEmpty = (value) =>
+  value == null || (typeof value === "object" && !Object.keys(value).length);
+
+/** Its two largest units. */
+export function duration(milliseconds) {
+  let rest = Math.ceil(milliseconds / 1000) * 1000;
+  const parts = UNITS.map(([unit, length]) => {
+    const count = Math.floor(rest / length);
+    rest %= length;
+    return count ? `${count}${unit}` : "";
+  });
+  const first = parts.findIndex(Boolean);
+  return first < 0 ? "0s" : parts.slice(first, first + 2).join(" ").trim();
+}
+
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+/** What the author did, in a few words. */
+export function summary(step) {
+  const [[kind, value]] = Object.entries(step);
+  switch (kind) {
+    case "user":
+      return value.media?.filename ?? (value.form ? "Form filled in" : (value.text ?? String(value)));
+    case "tap":
+      return value;
+    case "agent":
+      return { take: "An agent takes the chat", resolve: "The agent resolves it" }[value.action] ?? value.text;
+    case "wait":
+      return `${value} later`;
+    case "start":
+      return `Started at ${value.node ?? "the start"}`;
+    case "chat":
+      return `Customer: ${value.title || value.id}`;
+    case "mock":
+      return `Mock set for ${value.node}`;
+    case "seed":
+      return `Record added to ${value.collection}`;
+    default:
+      return kind === "resume" ? "Resumed" : "Restarted";
+  }
+}

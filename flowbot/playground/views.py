@@ -1,0 +1,128 @@
+"""What the page is shown of a flow and a rehearsal, as JSON values."""
+
+import re
+from datetime import tzinfo
+from typing import Any
+
+import msgspec
+
+from flowbot.authoring.graph import draw
+from flowbot.core.records import Query
+from flowbot.engine.world import Visit
+from flowbot.flow.model import Flow
+from flowbot.language.dates.instants import from_millis
+from flowbot.language.values import MISSING
+from flowbot.nodes.declaration import Func
+from flowbot.playground.rehearsal import Played, Rehearsal
+from flowbot.runtime.runtime import Runtime
+
+MAX_SHOWN_PER_STEP = 200
+"""Of its messages, of its nodes and of its log: the latest."""
+MAX_RECORDS_SHOWN = 100
+"""Of each collection."""
+MAX_VALUE_BYTES = 20_000
+
+View = dict[str, Any]
+
+
+def flow_view(flow: Flow) -> View:
+    nodes = [
+        {
+            "name": name,
+            "line": node.line,
+            "isFunc": issubclass(node.kind, Func),
+            "isOutside": node.kind.traits.outside,
+            "isHttp": node.kind.traits.http,
+        }
+        for name, node in flow.nodes.items()
+    ]
+    # The page has a style sheet for it, and its policy allows no other.
+    graph = re.sub("<style>.*?</style>", "", draw(flow), count=1)
+    return {"name": flow.identifier, "nodes": nodes, "graph": graph}
+
+
+def played_view(played: Played, zone: tzinfo) -> View:
+    answered = {answer["node"] for answer in played.move.answers or ()}
+    heard, visits = played.heard[-MAX_SHOWN_PER_STEP:], played.visits[-MAX_SHOWN_PER_STEP:]
+    return {
+        "step": played.move.step,
+        "time": _time(played.at, zone),
+        "chat": played.chat_id,
+        "session": played.session,
+        "outputs": [
+            {"chat": chat_id, "time": _time(at, zone), **msgspec.to_builtins(output)}
+            for chat_id, at, output in heard
+        ],
+        "visits": [_visit_view(visit, played.mocked, answered) for visit in visits],
+        "log": played.log[-MAX_SHOWN_PER_STEP:],
+        "earlierOutputs": len(played.heard) - len(heard),
+        "earlierVisits": len(played.visits) - len(visits),
+    }
+
+
+async def present_view(rehearsal: Rehearsal) -> View:
+    runtime, chat_id = rehearsal.runtime, rehearsal.player.chat_id
+    seen, now, zone = await runtime.inspect(chat_id), runtime.now(), runtime.turns.world.zone
+    due = await runtime.next_due()
+    mocks = (played.move.step.get("mock") for played in rehearsal.played)
+    state = seen["state"]
+    return {
+        "clock": {"day": f"{from_millis(now, zone):%a %d %b %Y}", "time": _time(now, zone)},
+        "zone": str(zone),
+        "dueIn": None if due is None else max(0, due - now),
+        "chat": _clipped_parts(seen["chat"]),
+        "state": _clipped_parts(state) | {"node": _clipped_parts(state["node"])},
+        "at": seen["at"],
+        "collections": [
+            await _collection_view(runtime, name) for name in await runtime.records.collections(now)
+        ],
+        "mocks": list({mock["node"]: mock for mock in mocks if mock}.values()),
+    }
+
+
+async def _collection_view(runtime: Runtime, name: str) -> View:
+    now = runtime.now()
+    page = await runtime.records.list(name, Query(limit=MAX_RECORDS_SHOWN), now)
+    records = [
+        {
+            "key": record.key,
+            "data": _clipped(record.data),
+            "tags": record.tags,
+            "left": None if record.expires_at is None else record.expires_at - now,
+        }
+        for record in page.items
+    ]
+    return {"name": name, "count": await runtime.records.count(name, now), "records": records}
+
+
+def _visit_view(visit: Visit, mocked: frozenset[str], answered: set[str]) -> View:
+    node = visit.node
+    is_real = node.name in answered and node.kind.traits.outside
+    result = {} if visit.result is MISSING else {"result": _clipped(visit.result)}
+    return {
+        "node": node.name,
+        "kind": node.kind.traits.name,
+        "line": node.line,
+        "params": _clipped(visit.params),
+        **result,
+        "route": visit.route,
+        "target": visit.target,
+        "error": visit.error,
+        "holes": visit.holes,
+        "source": "mock" if node.name in mocked else "real call" if is_real else "",
+    }
+
+
+def _time(at: int, zone: tzinfo) -> str:
+    return f"{from_millis(at, zone):%H:%M:%S}".removesuffix(":00")
+
+
+def _clipped_parts(parts: dict[str, Any]) -> View:
+    return {name: _clipped(part) for name, part in parts.items()}
+
+
+def _clipped(value: Any) -> Any:
+    encoded = msgspec.json.encode(value, enc_hook=str)
+    if len(encoded) <= MAX_VALUE_BYTES:
+        return msgspec.Raw(encoded)
+    return f"{encoded[:MAX_VALUE_BYTES].decode(errors='ignore')}… ({len(encoded):,} bytes)"
