@@ -16,6 +16,8 @@ Change = Callable[[Edge], tuple[Iterable[Hashable], Iterable[Hashable]]]
 
 _NAMES_SHOWN = 12
 _STEPS_PER_NODE = 10
+_VISITS_PER_SWEEP = 4
+"""Enough for a small loop to settle on the way, and too few for a large one to hold it up."""
 
 
 class Facts:
@@ -58,24 +60,22 @@ class Facts:
     def _spread(self, routes: Routes) -> None:
         """Sweeps down and up the graph in turn, so that a chain of Back buttons takes one sweep."""
         rank, order = routes.rank, list(routes.rank)
-        ways = {
-            node: [(edge, self._masks(edge)) for edge in routes.edges[node]]
-            for node in order
-        }
+        ways = {node: [(edge, self._masks(edge)) for edge in routes.edges[node]] for node in order}
         stale, direction = set(range(len(order))), 1
         while stale:
             sweep = sorted(direction * number for number in stale)
+            visits = [0] * len(order)
             while sweep:
-                position = heapq.heappop(sweep)
-                if abs(position) not in stale:
-                    continue
-                stale.remove(abs(position))
-                node = order[abs(position)]
+                number = abs(heapq.heappop(sweep))
+                stale.remove(number)
+                visits[number] += 1
+                node = order[number]
                 for edge, (begun, ended) in ways[node]:
-                    if self._arrive(edge, (self._held[node] | begun) & ~ended):
-                        stale.add(number := rank[edge.target])
-                        if direction * number > position:
-                            heapq.heappush(sweep, direction * number)
+                    is_news = self._arrive(edge, (self._held[node] | begun) & ~ended)
+                    if is_news and (target := rank[edge.target]) not in stale:
+                        stale.add(target)
+                        if visits[target] < _VISITS_PER_SWEEP:
+                            heapq.heappush(sweep, direction * target)
             direction = -direction
 
     def _arrive(self, edge: Edge, bits: int) -> bool:

@@ -40,11 +40,3 @@ def texts_in(written: Any, *, keys: bool = False) -> Iterator[str]:
             pending += [inner for key, inner in value.items() if key not in _NEVER_ROUTES]
             if keys and value is not written:
                 yield from value
-
-
-def has_stray_route(node: Node, written: Any) -> bool:
-    """Whether one of its routes is misspelt, or has slipped under `params`."""
-    if not isinstance(written, dict):
-        return False
-    keys = [*written, *node.written]
-    return any(key.lower().startswith("on") and key not in node.routes for key in keys)

@@ -5,17 +5,18 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
+from flowbot.authoring.analysis.branches import Branches
 from flowbot.authoring.analysis.faulty import texts_in
 from flowbot.authoring.analysis.reads import Read
 from flowbot.authoring.analysis.routes import Edge, Routes
 from flowbot.authoring.analysis.stores import StoredKeys, keys_stored_by
-from flowbot.authoring.analysis.verdicts import DECIDERS, may_take
+from flowbot.authoring.analysis.verdicts import DECIDERS, Supposed, may_take
 from flowbot.flow.model import Node
 from flowbot.language.lodash import split_path
+from flowbot.language.values import MISSING
+from flowbot.nodes.types import Mark
 
 _TAKE_MISSING = frozenset(("default", "typeof", "length"))
-_MOST_STORERS = 20
-"""A key that more nodes store is a scratch variable, and a test of it says little of each."""
 _MENTION = re.compile(r"(?:node\.|NODE=)([^.%|\[]+)")
 
 
@@ -27,6 +28,7 @@ class Guards:
         self._reads_by: dict[Node | None, list[Read]] = defaultdict(list)
         for read in reads:
             self._reads_by[read.reader].append(read)
+        self._branches = Branches(routes, stored)
         self._proofs: dict[Edge, set[str]] = {}
 
     def tolerates(self, read: Read) -> bool:
@@ -50,22 +52,22 @@ class Guards:
             for text in texts_in(self._routes.faulty[node]):
                 yield from _MENTION.findall(text)
             return
-        tested = {use.name for use in node.uses.nodes if use.path[-1] == "node"}
-        for read in self._reads_by[node]:
-            if read.source:
-                tested.add(read.source)
-            elif read.root == "store" and read.keys:
-                yield from self._origins(read.keys[0])
-        for written in tested:
-            source = self._routes.find(written)
-            is_slip = source and source.name != written
-            if source and (is_slip or not may_take(node, edge.route, edge.target.name, source)):
+        tested = {("node", use.name) for use in node.uses.nodes if use.mark is Mark.SOURCE}
+        tested |= {
+            (r.root, r.keys[0]) for r in self._reads_by[node] if r.keys and not r.is_previous
+        }
+        for root, key in tested:
+            if root == "store":
+                yield from self._origins(key)
+            elif root != "node" or not (source := self._routes.find(key)):
+                continue
+            elif source.name != key or not may_take(edge, _without_result(source)):
                 yield source.name
+            yield from self._branches.implied_by(edge, root, key)
 
     def _origins(self, key: str) -> Iterator[str]:
         """The results that a stored value may be a copy of. Any test of it is trusted."""
-        storers = self._stored.storers(key)
-        for storer in storers if len(storers) <= _MOST_STORERS else ():
+        for storer in self._stored.storers(key):
             yield storer.name
             yield from filter(None, (read.source for read in self._reads_by[storer]))
 
@@ -75,13 +77,20 @@ class Guards:
         return {read.keys[0] for read in stored if _expects_nothing(read)}
 
 
+def _without_result(source: Node) -> Supposed:
+    is_lookup = "on_not_found" in source.kind.traits.routes
+    return Supposed("node", source.name, None if is_lookup else MISSING)
+
+
 def _expects_nothing(read: Read) -> bool:
     if not _TAKE_MISSING.isdisjoint(read.reference.transformers):
         return True
     if read.reader is None:
         return False
+    if not read.reader.kind.traits.name:
+        return True  # It may have been meant as a test.
     depth = len(read.reader.params_path)
-    is_param = read.path[:depth] == read.reader.params_path
+    is_param = read.path[:depth] == read.reader.params_path and len(read.path) > depth
     return is_param and (read.reader.kind.traits.name in DECIDERS or read.path[depth] == "vars")
 
 

@@ -11,6 +11,8 @@ from flowbot.language.values import to_text
 
 Keys = tuple[str, ...]
 
+MOST_STORERS = 20
+"""A key that more nodes store is a scratch variable, and a test of it says little of each."""
 _STORING_PARAMS = {"system/storeValue": "key", "dataStorage/get": "fields"}
 
 
@@ -39,7 +41,8 @@ class StoredKeys:
         )
 
     def storers(self, root: str) -> Collection[Node]:
-        return self._within.get((root,), ())
+        storers = self._within.get((root,), ())
+        return storers if len(storers) <= MOST_STORERS else ()
 
     def _add(self, node: Node, key: str) -> None:
         known, is_templated, _ = key.partition("%")

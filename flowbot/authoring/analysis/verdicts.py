@@ -1,13 +1,15 @@
-"""Which routes a deciding node can take while another node's result is missing."""
+"""Which routes a deciding node can take if a result or a stored value is such and such."""
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
+from flowbot.authoring.analysis.routes import Edge
 from flowbot.flow.model import SELECT, Node
 from flowbot.language.errors import EvaluationError
 from flowbot.language.expressions import Expression
 from flowbot.language.expressions.closures import build
 from flowbot.language.expressions.tree import Operation, Quoted, Tree, Variable, levels
+from flowbot.language.lodash import get_key
 from flowbot.language.scope import Scope
 from flowbot.language.templates import Context
 from flowbot.language.values import MISSING, to_text, truthy
@@ -20,18 +22,20 @@ Verdicts = set[bool | None]
 """What an expression may come to. None is an error."""
 
 
-class _NoResults:
-    """All of a scope that a template over `state:node` alone asks for."""
+class Supposed(NamedTuple):
+    """That `state:<root>.<name>` has this value; also the scope of templates that read it."""
 
-    def __init__(self, results: dict[str, None]) -> None:
-        self._results = results
+    root: str
+    name: str
+    value: Any
 
     def state_field(self, _: str) -> Any:
-        return self._results
+        return {} if self.value is MISSING else {self.name: self.value}
 
 
-def may_take(node: Node, route: str, target: str, source: Node) -> bool:
-    values = _values_without(node, source)
+def may_take(edge: Edge, supposed: Supposed) -> bool:
+    node, route = edge.source, edge.route
+    values = _params_given(node, supposed)
     match node.kind.traits.name:
         case "system/matchExpression":
             expression = node.params.draft.get("expression")
@@ -40,24 +44,29 @@ def may_take(node: Node, route: str, target: str, source: Node) -> bool:
             verdicts = _verdicts(expression.tree, values)
             return True in verdicts if route == "on_complete" else verdicts != {True}
         case "system/switchNode" if "input" in values:
-            text, cases = to_text(values["input"]).strip(), node.written.get("cases")
-            case = cases.get(text) if isinstance(cases, dict) else None
+            text = to_text(values["input"]).strip()
+            case = get_key(node.written.get("cases"), text)
             chosen = case if text else node.written.get("empty", case)
-            return route == SELECT and target == chosen if chosen else route != SELECT
+        case "system/botStateSplit":
+            picked = get_key(supposed.value, to_text(node.written.get("nodeKey", "id")))
+            chosen = node.written.get(to_text(picked))
+        case "utils/matchValues" if values:
+            texts = {to_text(values.get(key, node.written.get(key))) for key in ("value", "match")}
+            is_open = all(map(to_text, values.values())) and any("%" in text for text in texts)
+            return is_open or (route == "on_complete") == (len(texts) == 1)
         case _:
-            return route != SELECT and (route == "on_failure" or "on_failure" not in node.routes)
+            return True
+    return (route, edge.target.name) == (SELECT, chosen) if truthy(chosen) else route != SELECT
 
 
-def _values_without(node: Node, source: Node) -> dict[str, Any]:
-    """The params that read the source, as they are rendered when it has no result."""
-    is_lookup = "on_not_found" in source.kind.traits.routes
-    scope = cast(Scope, _NoResults({source.name: None} if is_lookup else {}))
+def _params_given(node: Node, supposed: Supposed) -> dict[str, Any]:
+    """Those that read nothing but what is supposed, rendered."""
     values = {}
     for path, template, _ in node.uses.templates:
-        reads = [read.path[:2] == ("node", source.name) for read in template.references]
+        reads = [read.path[:2] == supposed[:2] for read in template.references]
         if path[:-1] == node.params_path and all(reads):
             try:
-                values[str(path[-1])] = template.renderer(Context.VALUE)(scope)
+                values[str(path[-1])] = template.renderer(Context.VALUE)(cast(Scope, supposed))
             except (EvaluationError, AttributeError):  # The latter if it wants the clock.
                 values[str(path[-1])] = None
     return values

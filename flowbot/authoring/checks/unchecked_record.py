@@ -4,7 +4,6 @@ from collections.abc import Iterable
 
 from flowbot.authoring.analysis import Analysis
 from flowbot.authoring.analysis.facts import Facts
-from flowbot.authoring.analysis.faulty import has_stray_route
 from flowbot.authoring.analysis.records import DELETE, GET, WRITERS, Address, address_of
 from flowbot.authoring.analysis.routes import Edge
 from flowbot.flow.model import Node
@@ -15,9 +14,7 @@ CODE = "unchecked-record"
 def check(analysis: Analysis) -> None:
     routes, guards = analysis.routes, analysis.guards
     gets = {
-        name: node
-        for name, node in analysis.flow.nodes.items()
-        if node.kind.traits.name == GET and not has_stray_route(node, routes.faulty.get(node))
+        name: node for name, node in analysis.flow.nodes.items() if node.kind.traits.name == GET
     }
     reads = [
         (read, read.reader, gets[read.source])

@@ -1,7 +1,6 @@
 """Calls to another system with no route for the day that it is down."""
 
 from flowbot.authoring.analysis import Analysis
-from flowbot.authoring.analysis.faulty import has_stray_route
 
 CODE = "unhandled-failure"
 
@@ -16,7 +15,7 @@ def check(analysis: Analysis) -> None:
             continue
         # A trigger's session leaves no customer stranded, and must fail for a watch to try again.
         is_chatless = node in routes.rank and node not in routes.with_customer
-        if not (is_chatless or has_stray_route(node, routes.faulty.get(node))):
+        if not (is_chatless or "on_failure" in node.written):
             message = (
                 f"node `{node.name}` calls another system and has no `on_failure`, so a failed "
                 "call hands the chat off without a word; add `on_failure`"

@@ -17,6 +17,7 @@ def check(analysis: Analysis) -> None:
     if routes.start is None or len(routes.rank) == len(routes.edges):
         return
     meant = [*_suggested(analysis.flow), *_named_in_unread_lines(analysis)]
+    meant += filter(None, (routes.find(use.name) for use in analysis.flow.settings_uses.nodes))
     reached = routes.reach([*routes.entries, *meant], scheduled=True)
     led_from = {e.target: n for n, edges in routes.edges.items() for e in edges if e.target != n}
     for node in routes.edges:
