@@ -28,7 +28,7 @@ settings.register_profile(
 settings.load_profile("quick")
 
 # Each is the name of a fixture that gives a store's address.
-STORES = ["memory_url", "sqlite_url", "fake_redis", "redis_url"]
+STORES = ["memory_url", "sqlite_url", "fake_redis", "redis_url", "cluster_url", "sentinel_url"]
 
 
 @pytest.fixture
@@ -59,6 +59,27 @@ def redis_server(tmp_path_factory):
 @pytest.fixture(scope="session")
 def redis_url(redis_server):
     return redis_server.url
+
+
+@pytest.fixture(scope="session")
+def cluster(tmp_path_factory):
+    from tests.support.redis_groups import Cluster
+
+    with Cluster(tmp_path_factory.mktemp("cluster")) as group:
+        yield group
+
+
+@pytest.fixture(scope="session")
+def cluster_url(cluster):
+    return cluster.url
+
+
+@pytest.fixture(scope="session")
+def sentinel_url(tmp_path_factory):
+    from tests.support.redis_groups import Watched
+
+    with Watched(tmp_path_factory.mktemp("sentinel"), down_after_ms=30_000) as group:
+        yield group.url
 
 
 @pytest.fixture(params=STORES)

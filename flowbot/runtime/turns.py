@@ -22,6 +22,7 @@ from flowbot.runtime.leases import Leases
 from flowbot.runtime.lines import Lines
 from flowbot.runtime.reply import Reply
 from flowbot.store.chats import DUE, ChatBackend, Lease, Receipt
+from flowbot.store.outages import is_within_turn
 
 MAX_RUNS = 3
 """An event that has outlived so many workers is probably what kills them."""
@@ -114,22 +115,29 @@ class Turns:
         self, chat_id: str, owner: str, lease: Lease, event: Event, to_outbox: bool
     ) -> tuple[Reply, bool]:
         turn = self._turn(chat_id, lease, event)
+        is_within_turn.set(True)
         try:
-            if lease.runs > MAX_RUNS:
-                raise InputError(f"{MAX_RUNS} workers have stopped while they handled one message")
-            await handle(turn)
-            commit = commit_of(turn, lease, self._idle_ms, self.mail_of(turn, to_outbox))
-        except StoreError:
-            raise
-        except Exception as error:
-            # Else the same event would fail for ever, and every later one wait behind it.
-            failed, turn = turn, self._turn(chat_id, lease, event)
-            sessions.abort(turn, failed, error)
-            commit = commit_of(turn, lease, self._idle_ms, self.mail_of(turn, to_outbox))
+            try:
+                if lease.runs > MAX_RUNS:
+                    raise InputError(
+                        f"{MAX_RUNS} workers have stopped while they handled one message"
+                    )
+                await handle(turn)
+                commit = commit_of(turn, lease, self._idle_ms, self.mail_of(turn, to_outbox))
+            except StoreError:
+                raise
+            except Exception as error:
+                # Else the same event would fail for ever, and every later one wait behind it.
+                failed, turn = turn, self._turn(chat_id, lease, event)
+                sessions.abort(turn, failed, error)
+                commit = commit_of(turn, lease, self._idle_ms, self.mail_of(turn, to_outbox))
+            committed = await self._chats.commit(chat_id, owner, event.at, lease, commit)
+        finally:
+            is_within_turn.set(False)
         wait = turn.session.wait
         resumes_at = wait.until if wait and wait.on == "delay" else None
         reply = Reply(chat_id, turn.outputs, False, turn.notes, resumes_at)
-        if committed := await self._chats.commit(chat_id, owner, event.at, lease, commit):
+        if committed:
             self.on_turn(reply, to_outbox)
             if turn.spent_files:
                 await self.world.services.files.erase(chat_id, turn.spent_files)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 StoreAddress: TypeAlias = "str | Redis"
 
 MEMORY = "memory://"
-_FORMS = "redis://HOST:PORT/NUMBER, sqlite:///PATH or memory://"
+_FORMS = "redis://HOST:PORT/NUMBER, redis+cluster://..., redis+sentinel://..., sqlite:///PATH or memory://"
 
 
 async def open_backend(store: StoreAddress, namespace: str, *, durable: bool = False) -> Backend:

@@ -8,6 +8,7 @@ import pytest
 
 from flowbot import AsyncBot, Done, Func, StoreError
 from flowbot.runtime import leases
+from flowbot.store import outages
 from tests.support.redis_server import RedisServer
 from tests.support.replies import texts
 
@@ -150,9 +151,23 @@ async def test_a_slow_turn_keeps_its_lease(worker, sqlite_url, gate, clock, monk
     assert texts(await turn) == ["x is 1"]
 
 
+async def test_a_turn_outwaits_a_restart_of_the_store(worker, gate, tmp_path, monkeypatch):
+    monkeypatch.setattr(outages, "BRIEF_PATIENCE_SECONDS", 0)
+    with RedisServer(tmp_path, "--appendonly", "yes", "--appendfsync", "always") as server:
+        bot = await worker(server.url)
+        turn = await gate.hold(bot.send("a", "x"))
+        server.kill()
+        gate.is_open.set()
+        with pytest.raises(StoreError):
+            await bot.send("b", "y")
+        server.start()
+        assert texts([await turn]) == ["x is 1"]
+
+
 async def test_a_turn_that_cannot_commit_sends_nothing_and_loses_nothing(
-    worker, gate, clock, tmp_path
+    worker, gate, clock, tmp_path, monkeypatch
 ):
+    monkeypatch.setattr(outages, "LONG_PATIENCE_SECONDS", 0)
     with RedisServer(tmp_path, "--appendonly", "yes", "--appendfsync", "always") as server:
         bot = await worker(server.url)
         turn = await gate.hold(bot.send("a", "x"))

@@ -29,6 +29,7 @@ class RedisServer:
         self.folder = Path(folder)
         self.port = port or free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
+        self.password = args[args.index("--requirepass") + 1] if "--requirepass" in args else None
         self.process = None
         self._command = [
             require_program("redis-server"),

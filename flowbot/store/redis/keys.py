@@ -16,3 +16,9 @@ def escape(name: str) -> str:
 def namespace_prefix(namespace: str) -> str:
     """What every key of a namespace starts with."""
     return f"flowbot:{escape(namespace)}:"
+
+
+def vacant_key(key: str) -> str:
+    """A key that holds nothing, in the same Cluster slot. A real one has `:` after its tag."""
+    tagged, brace, _ = key.partition("}")
+    return f"{tagged}}}vacant" if brace else f"{key}{{{key}}}vacant"

@@ -65,6 +65,11 @@ class Pipeline:
             else:
                 self._is_reading = False
 
+    def check_open(self) -> None:
+        """redis-py would quietly connect again, perhaps to a server that has restarted."""
+        if self.closed:
+            raise self._error
+
     async def close(self) -> None:
         self._fail(self._error)
         await self.connection.disconnect(nowait=True)

@@ -6,6 +6,7 @@ import pytest
 
 from flowbot.core.errors import StoreError
 from flowbot.core.records import Item, Query, Terms
+from flowbot.store.redis.server import Server
 from flowbot.store.urls import open_backend
 from tests.support.records import HOUR, NOW, declaring, exported
 from tests.support.redis_server import RedisServer
@@ -73,8 +74,8 @@ async def test_a_plain_read_or_write_is_one_round_trip(backend, records, monkeyp
         await records.delete("notes", "a", NOW)
 
     await each_once()
-    sent, call = [], backend.link.call
-    monkeypatch.setattr(backend.link, "call", lambda command: sent.append(command) or call(command))
+    sent, call = [], Server.call
+    monkeypatch.setattr(Server, "call", lambda *command: sent.append(command) or call(*command))
     await each_once()
     assert len(sent) == 4
 

@@ -1,0 +1,68 @@
+"""What Sentinel and Cluster share: masters that are found by asking, and that change."""
+
+import asyncio
+from abc import abstractmethod
+from contextlib import suppress
+
+from redis import exceptions
+
+from flowbot.store.redis.link import Link
+from flowbot.store.redis.location import Address, Location
+from flowbot.store.redis.server import Server
+
+ASK_EVERY_SECONDS = 1
+"""Also when nothing fails, as a master that was replaced may not know it."""
+ANSWER_TIMEOUT_SECONDS = 2
+_SHORTEST_GAP_SECONDS = 0.2
+
+
+class DiscoveringLink(Link):
+    def __init__(self, location: Location) -> None:
+        super().__init__(location.name)
+        self._location = location
+        self._servers: dict[Address, Server] = {}
+        self._in_doubt = asyncio.Event()
+        self._follower: asyncio.Task[None] | None = None
+
+    async def close(self) -> None:
+        await super().close()
+        if self._follower:
+            self._in_doubt.set()
+            self._follower.cancel()
+            await asyncio.wait([self._follower])
+        await asyncio.gather(*(server.close() for server in self._servers.values()))
+
+    @abstractmethod
+    async def _discover(self) -> list[Address]:
+        """Asks where the masters are, and routes by that from now on."""
+
+    async def _find_masters(self) -> list[Server]:
+        addresses = await self._discover()
+        self._follower = self._follower or asyncio.create_task(self._follow())
+        # Closing fails the commands that still wait there, which sends them to the right place.
+        former = [self._servers.pop(address) for address in self._servers.keys() - addresses]
+        await asyncio.gather(*(server.close() for server in former))
+        return [self._server_at(address) for address in addresses]
+
+    def _server_at(self, address: Address) -> Server:
+        if address not in self._servers:
+            self._servers[address] = Server(self._location.pool(address))
+        return self._servers[address]
+
+    def _patience_for(self, error: exceptions.RedisError) -> float | None:
+        patience = super()._patience_for(error)
+        if patience is not None:
+            self._in_doubt.set()
+        return patience
+
+    async def _follow(self) -> None:
+        while True:
+            await asyncio.sleep(_SHORTEST_GAP_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(ASK_EVERY_SECONDS):
+                    await self._in_doubt.wait()
+            if self._is_closed:
+                return
+            self._in_doubt.clear()
+            with suppress(exceptions.RedisError):  # the masters known so far may well be right
+                await self._find_masters()

@@ -1,0 +1,89 @@
+"""Holds back the answer to a write until a replica has it, so that a failover cannot undo it."""
+
+import asyncio
+import logging
+import re
+from time import monotonic
+
+from redis import exceptions
+
+from flowbot.store.redis.keys import vacant_key
+from flowbot.store.redis.pipeline import Pipeline
+from flowbot.store.redis.scripts import Script
+
+REPLICA_PATIENCE_MS = 5000
+"""A replica may be silent because it was promoted. The news of that must arrive in this time."""
+LOOK_EVERY_SECONDS = 1
+
+_FENCE = Script("fence")
+# A replica reports once a second, and one that is frozen stays "online" for a minute.
+_live_replica = re.compile(rb"state=online,offset=\d+,lag=[012]\b").search
+
+logger = logging.getLogger("flowbot")
+
+
+class _Batch:
+    """The writes that were answered on one connection while the last WAIT was under way."""
+
+    confirmed: asyncio.Task[None]
+
+    def __init__(self, pipeline: Pipeline) -> None:
+        self.pipeline = pipeline
+        self.prefix = ""
+
+
+class Replication:
+    """Of one master."""
+
+    def __init__(self) -> None:
+        self.alone_until = 0.0
+        """Until when, on the monotonic clock, it is taken to have no replica."""
+        self._has_replica = False
+        self._gathering: _Batch | None = None
+        self._one_at_a_time = asyncio.Lock()
+
+    async def confirm(self, pipeline: Pipeline, prefix: str) -> None:
+        """`prefix` is that of the script that was run, if one was."""
+        batch = self._gathering
+        if batch is None or batch.pipeline is not pipeline:
+            batch = self._gathering = _Batch(pipeline)
+            batch.confirmed = asyncio.create_task(self._confirm(batch))
+        batch.prefix = prefix or batch.prefix
+        await asyncio.shield(batch.confirmed)
+
+    async def _confirm(self, batch: _Batch) -> None:
+        async with self._one_at_a_time:
+            if self._gathering is batch:
+                self._gathering = None
+            if monotonic() < self.alone_until:
+                return
+            if self._has_replica or await _finds_replica(batch.pipeline):
+                self._has_replica = True
+                if await _reaches_replica(batch):
+                    return
+                logger.warning("Redis's replica does not answer; writes go on without it")
+            self._has_replica = False
+            self.alone_until = monotonic() + LOOK_EVERY_SECONDS
+
+
+async def _finds_replica(pipeline: Pipeline) -> bool:
+    pipeline.check_open()
+    try:
+        return bool(_live_replica(await pipeline.call(("INFO", "replication"))))
+    except exceptions.ResponseError:
+        return False  # INFO is withheld from this user, or the server is a stand-in.
+
+
+async def _reaches_replica(batch: _Batch) -> bool:
+    pipeline = batch.pipeline
+    if batch.prefix:
+        pipeline.check_open()
+        try:
+            await pipeline.call((b"EVAL", _FENCE.source, b"1", vacant_key(batch.prefix)))
+        except exceptions.OutOfMemoryError:
+            pass  # A full Redis must still let records be deleted.
+        except exceptions.AskError as error:
+            # That is about the fence's slot, so the batch's commands must not follow it.
+            raise exceptions.TryAgainError(str(error)) from error
+    pipeline.check_open()
+    return bool(await pipeline.call((b"WAIT", b"1", REPLICA_PATIENCE_MS)))
