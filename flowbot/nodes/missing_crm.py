@@ -7,8 +7,8 @@ from flowbot.nodes.declaration import Func, Problem, Written
 from flowbot.nodes.step import Step
 
 _NO_PLUGIN = (
-    "no plug-in supplies this `crm` func; load one with `--plugin MODULE`, "
-    "or give the node a `mock` in tests"
+    "no plug-in supplies this `crm` func, so the node fails unless a test gives it a `mock`; "
+    "load one with `--plugin MODULE`"
 )
 
 

@@ -47,3 +47,11 @@ def test_a_diagnostic_points_at_its_source():
 def test_a_missing_file_is_a_diagnostic(tmp_path):
     with pytest.raises(FlowError, match="cannot read the file: No such file"):
         load_flow(tmp_path / "absent.yaml")
+
+
+@pytest.mark.parametrize(
+    ("text", "line"), [("a:\xa0b\nc: d", 1), ("a: b\nc:\xa0d\ne: f", 2), ("a: b\nc:\xa0d", 2)]
+)
+def test_a_no_break_space_after_a_key_is_named(text, line):
+    with pytest.raises(FlowError, match=f"a.yaml:{line}:3: error: a no-break space"):
+        parse_source("a.yaml", text.encode())

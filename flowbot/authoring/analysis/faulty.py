@@ -6,9 +6,10 @@ from typing import Any
 
 from flowbot.flow.model import Flow, Node
 
-_NEVER_ROUTES = frozenset(
+_NAME_NOTHING = frozenset(
     ("type", "prompt_type", "func_type", "func_id", "messages", "title", "interactive")
 )
+NAME_NO_NODE = _NAME_NOTHING | {"key", "collection", "id", "data", "value", "department"}
 
 
 def faulty_nodes(flow: Flow) -> dict[Node, Any]:
@@ -28,8 +29,10 @@ def faulty_nodes(flow: Flow) -> dict[Node, Any]:
     return found
 
 
-def texts_in(written: Any, *, keys: bool = False) -> Iterator[str]:
-    """Every text that could name something."""
+def texts_in(
+    written: Any, skipped: frozenset[str] = _NAME_NOTHING, *, keys: bool = False
+) -> Iterator[str]:
+    """Every text but those under the skipped keys."""
     pending = [written]
     for value in pending:
         if isinstance(value, str):
@@ -37,6 +40,6 @@ def texts_in(written: Any, *, keys: bool = False) -> Iterator[str]:
         elif isinstance(value, list):
             pending += value
         elif isinstance(value, dict):
-            pending += [inner for key, inner in value.items() if key not in _NEVER_ROUTES]
+            pending += [inner for key, inner in value.items() if key not in skipped]
             if keys and value is not written:
-                yield from value
+                yield from (key for key in value if key not in skipped)

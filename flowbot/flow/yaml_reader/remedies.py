@@ -43,6 +43,8 @@ def explain(error: MarkedYAMLError, lines: list[str]) -> YamlError:
         return YamlError(_UNCLOSED_QUOTE.format(_split(lines, began)[1][:1]), began)
     if unclosed := _quote_left_open_above(lines, at):
         return unclosed
+    if hidden := _no_break_space(lines, range(max(at.line - 2, 1), at.line + 1)):
+        return hidden
     before, rest = _split(lines, at)
     if rest.startswith("\t"):
         return YamlError(_TAB, at)
@@ -74,6 +76,15 @@ def _from_the_line(problem: str, before: str, rest: str) -> str:
         case "]" | "}":
             return "text that starts with `[` or `{` must be put in quotes"
     return f"this is not valid YAML ({unmask(problem)}); if it is text, put it in quotes"
+
+
+def _no_break_space(lines: list[str], numbers: range) -> YamlError | None:
+    """Pasted from a web page, it looks like the space that must follow a key."""
+    for number in numbers:
+        if found := re.match(r"[ -]*[\w.-]+:\xa0", "".join(lines[number - 1 : number])):
+            message = "a no-break space follows this colon; replace it with an ordinary space"
+            return YamlError(message, Position(number, found.end()))
+    return None
 
 
 def _quote_left_open_above(lines: list[str], at: Position) -> YamlError | None:

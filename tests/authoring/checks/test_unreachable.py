@@ -66,3 +66,8 @@ nodes:
   other: {type: notify, messages: [Hi], on_complete: resolved}
 """)
     assert [each.code for each in found] == ["yaml"]
+
+
+def test_a_faulty_nodes_data_is_no_route():
+    start = func("system/storeValu", {"key": "lost", "value": "lost"})
+    assert findings(start=start, lost=say())[1:] == [("lost", "unreachable")]
