@@ -104,3 +104,33 @@ conversations:
     - bot: {contains: I can't reach the diary}
     - wait: 2d
     - expect: {chat.status: 1}
+
+  keeps the reminder of a visit that it could not cancel:
+    - tap: Book a visit
+    - bot: Which day suits you?
+    - tap: Friday 9 January
+    - bot: {contains: These times are free}
+    - tap: "14:00"
+    - bot: {contains: You're booked}
+    - user: hi
+    - *menu
+    - tap: Cancel a visit
+    - bot: {contains: Which visit}
+    - mock: {node: cancel, fail: the store is down}
+    - tap: Fri 9 Jan, 14:00
+    - bot: {contains: I can't reach the diary}
+    - wait: 1d
+    - bot: {contains: seeing you today at 14:00}
+
+  never takes an unreadable diary for an empty one:
+    - mock: {node: find_visits, fail: the store is down}
+    - tap: Cancel a visit
+    - bot: {contains: I can't reach the diary}
+
+  fetches reception for a patient whom the menu does not help:
+    - user: it hurts
+    - bot: {choices: [Book a visit, Cancel a visit, Talk to reception]}
+    - user: my tooth
+    - bot: {choices: [Book a visit, Cancel a visit, Talk to reception]}
+    - user: please
+    - expect: {chat.status: 1}

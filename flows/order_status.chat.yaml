@@ -5,7 +5,7 @@ setup:
       node: find_order
       body: {id: 1001, email: buyer@mail.example, status: on its way, due: 2026-01-08}
   - mock: {node: draw_code, result: 482913}
-  - mock: {node: email_code, result: {}}
+  - mock: {node: email_code}
   - user: hi
   - bot: Hello! Let's find your order. What's its number?
 

@@ -53,3 +53,10 @@ conversations:
     - bot: {contains: No rush!}
     - user: hi
     - bot: {contains: Where are you moving from?}
+
+  files a request although its draft cannot be removed:
+    - mock: {node: drop_draft, fail: the store is down}
+    - user: York
+    - bot: {contains: Last one}
+    - tap: A room
+    - bot: {contains: We'll send your quote}

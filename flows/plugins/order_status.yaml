@@ -11,7 +11,7 @@ nodes:
     type: func
     func_type: crm
     func_id: findOrder
-    params:
+    params: # flowbot: ignore[no-plugin]
       number: "%state:node.start.text%"
     on_complete: tell_status
     on_failure: not_found

@@ -1,0 +1,57 @@
+"""What the example flows promise beyond their own conversations."""
+
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from threading import Barrier
+
+import pytest
+
+from flowbot import Bot
+
+FLOWS = Path(__file__).parents[1] / "flows"
+PATIENTS = 50
+WORKERS = 5
+
+
+@pytest.mark.parametrize("paths", [[FLOWS], sorted(FLOWS.glob("*.yaml"))], ids=["folder", "files"])
+def test_a_strict_check_finds_nothing(paths):
+    command = [sys.executable, "-m", "flowbot", "check", "--strict", *paths]
+    checked = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert checked.returncode == 0, checked.stdout + checked.stderr
+
+
+def test_each_has_conversations_and_a_row_in_the_table():
+    table = (FLOWS / "README.md").read_text("utf-8")
+    flows = [path for path in FLOWS.rglob("*.yaml") if ".chat." not in path.name]
+    assert [path for path in flows if not path.with_suffix(".chat.yaml").exists()] == []
+    assert [path for path in flows if f"({path.relative_to(FLOWS).as_posix()})" not in table] == []
+
+
+@pytest.mark.parametrize("store", ["sqlite_url", "redis_url"])
+def test_of_fifty_patients_who_race_for_a_slot_one_gets_it(store, request, namespace, clock):
+    options = {"store": request.getfixturevalue(store), "namespace": namespace, "clock": clock}
+    all_have_the_menu = Barrier(PATIENTS, timeout=60)
+
+    def book(number):
+        bot, chat = bots[number % WORKERS], f"patient-{number}"
+        for text in ("hi", "Book a visit", "Tuesday 6 January"):
+            bot.send(chat, text)
+        all_have_the_menu.wait()
+        return chat, bot.send(chat, "09:00").messages[0].text
+
+    with ExitStack() as stack, ThreadPoolExecutor(PATIENTS) as pool:
+        bots = [stack.enter_context(Bot(FLOWS / "clinic.yaml", **options)) for _ in range(WORKERS)]
+        told = dict(pool.map(book, range(PATIENTS)))
+        holder = bots[0].data.get("slots", "2026-01-06T09:00")["data"]["patient"]
+        clock.move(days=1)
+        ticked = bots[0].tick()
+
+    assert told.pop(holder).startswith("You're booked for Tuesday 6 January at 09:00.")
+    assert list(told.values()) == ["I'm sorry, someone has just taken that time."] * (PATIENTS - 1)
+    reminded = [
+        reply.chat_id for reply in ticked for said in reply.messages if "today" in said.text
+    ]
+    assert reminded == [holder]
