@@ -26,11 +26,11 @@ _SWEEP_CHATS = 200
 ENQUEUE = "INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?)"
 _LOAD = "SELECT chat, recent FROM chats WHERE key = ?"
 _RELEASE = "DELETE FROM inbox WHERE key = ? AND event_id = ? AND owner = ?"
-_SAVE = """
+SAVE = """
     INSERT INTO chats VALUES (?1, ?2, ?3, ?4, nullif(?5, -1), nullif(?6, -1))
     ON CONFLICT DO UPDATE SET
         chat = ?2, recent = ?3, idle_at = ?4, due = excluded.due, waiting = excluded.waiting"""
-_LOG = "INSERT INTO turns VALUES (?, ?, ?, ?, ?)"
+LOG = "INSERT INTO turns VALUES (?, ?, ?, ?, ?)"
 _QUEUED = {
     DUE: """
         SELECT due, key FROM chats INDEXED BY chats_due
@@ -86,8 +86,8 @@ class SqliteChats:
         def save(cursor: sqlite3.Cursor) -> bool:
             if not cursor.execute(_RELEASE, (key, lease.event_id, owner)).rowcount:
                 return False
-            save_turn(cursor, key, lease.event_id, now, commit)
-            save_chat(cursor, key, now, commit)
+            _save_turn(cursor, key, lease.event_id, now, commit)
+            cursor.execute(SAVE, chat_row(key, now, commit))
             return True
 
         return await self._database.write(save)
@@ -170,20 +170,24 @@ def _begin(
     return Lease(head_id, head, runs, *chat)
 
 
-def save_chat(cursor: sqlite3.Cursor, key: str, now: int, commit: Commit) -> None:
+def chat_row(key: str, now: int, commit: Commit) -> tuple[Any, ...]:
     # The driver binds bytes, None and booleans several times slower than these types.
     due = -1 if commit.due is None else commit.due
     waiting = -1 if commit.waiting_since is None else commit.waiting_since
     chat, recent = bytearray(commit.chat), bytearray(commit.recent)
-    cursor.execute(_SAVE, (key, chat, recent, now + commit.idle_ms, due, waiting))
+    return key, chat, recent, now + commit.idle_ms, due, waiting
 
 
-def save_turn(cursor: sqlite3.Cursor, key: str, event_id: str, now: int, commit: Commit) -> None:
-    in_history, entry = 1 if commit.in_history else 0, bytearray(commit.entry)
-    if entry:
-        cursor.execute(_LOG, (key, event_id, now + commit.receipt_ms, in_history, entry))
+def turn_row(key: str, event_id: str, now: int, commit: Commit) -> tuple[Any, ...]:
+    in_history = 1 if commit.in_history else 0
+    return key, event_id, now + commit.receipt_ms, in_history, bytearray(commit.entry)
+
+
+def _save_turn(cursor: sqlite3.Cursor, key: str, event_id: str, now: int, commit: Commit) -> None:
+    if commit.entry:
+        cursor.execute(LOG, turn_row(key, event_id, now, commit))
     if commit.clear_history or commit.trim_history:
-        _trim(cursor, key, in_history if commit.clear_history else HISTORY_LENGTH)
+        _trim(cursor, key, int(commit.in_history) if commit.clear_history else HISTORY_LENGTH)
     if commit.outbox:
         queue = outbox_queue(commit.outlet)
         rows = [(key, queue, item) for item in commit.outbox]
