@@ -1,7 +1,7 @@
 """From a command's options to a running bot."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 from typing import Any
@@ -44,8 +44,10 @@ class Target:
 def machine_zone() -> tzinfo:
     from tzlocal import get_localzone_name
 
-    try:
-        return find_zone(get_localzone_name() or "")
-    except (LookupError, ValueError, OSError, SourceError):
-        # It has no name, as with `TZ=JST-9`.
-        return datetime.now().astimezone().tzinfo or UTC
+    now = datetime.now().astimezone()
+    with suppress(LookupError, ValueError, OSError, SourceError):
+        named = find_zone(get_localzone_name() or "")
+        # For a `TZ` that is no name, such as `JST-9`, tzlocal gives the system's zone.
+        if now.astimezone(named).utcoffset() == now.utcoffset():
+            return named
+    return now.tzinfo or UTC

@@ -74,15 +74,14 @@ async def export(past: Past, file_name: str) -> Export:
     """The tidiest conversation that passes, or else the tidiest. Failures cite `file_name`."""
     first = None
     for stretch, exact, zone in product(_stretches(past), (False, True), (None, *past.zones)):
-        corrections: Corrections = {}
+        corrections = Corrections()
         for _ in range(MAX_CORRECTIONS):
-            told, found = await _tell(past, stretch, corrections, zone, exact=exact)
+            told, has_corrected = await _tell(past, stretch, corrections, zone, exact=exact)
             if not (failure := await _failure_of(told, past.flow, file_name)):
                 return told
             first = first or replace(told, failure=failure)
-            if not found:
+            if not has_corrected:
                 break
-            corrections |= found
     assert first
     return first
 
@@ -148,7 +147,7 @@ def _session_starts(entries: Sequence[Entry]) -> list[int]:
 
 async def _tell(
     past: Past, stretch: _Stretch, corrections: Corrections, zone: tzinfo | None, *, exact: bool
-) -> tuple[Export, Corrections]:
+) -> tuple[Export, bool]:
     flow, first = past.flow, stretch.entries[0].event
     now = first.at if exact else first.at - first.at % 1000
     async with throwaway() as backend:
@@ -163,7 +162,7 @@ async def _tell(
             await player.close()
     name = f"chat {past.chat.id} on {from_millis(now, UTC):%Y-%m-%d}"
     timezone = zone_name(from_millis(now, zone)) if zone else ""
-    return Export(name, retelling.steps, now, timezone, stretch.notes), retelling.found
+    return Export(name, retelling.steps, now, timezone, stretch.notes), retelling.has_corrected
 
 
 def _triggers_mocks(flow: Flow) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ its store, and when its timers fall due.
 from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any
 
@@ -28,16 +29,23 @@ _MINUTE = 60_000
 _MOST_TURNS_IN_DELAYS = 50
 _MOST_TIMERS_IN_A_WAKE = 20
 
-Corrections = dict[str, set[Place]]
-"""By a turn's nonce, more records to arrange before it, which only a replay could show."""
+
+@dataclass
+class Corrections:
+    """What only a replay could show. Turns are named by their nonces."""
+
+    records: dict[str, set[Place]] = field(default_factory=dict)
+    """More to arrange before a turn."""
+    overdue: set[str] = field(default_factory=set)
+    """Messages that ended a delay whose timer was late. A replay does their work earlier."""
 
 
 class Retelling:
     def __init__(self, player: Player, corrections: Corrections, *, exact: bool) -> None:
         """Unless `exact`, times are whole seconds, and pauses under a minute are left out."""
         self.steps: list[PlainStep] = []
-        self.found: Corrections = {}
-        """Those that a further try would need."""
+        self.has_corrected = False
+        """It has added to the corrections, so a further try would do better."""
         self._player = player
         self._runtime = player.runtime
         self._corrections = corrections
@@ -66,7 +74,7 @@ class Retelling:
     async def tell(self, entries: Sequence[Entry]) -> None:
         for index, entry in enumerate(entries):
             later = entries[index + 1 : index + _MOST_TURNS_IN_DELAYS] if self._has_delays else ()
-            beat = [entry, *takewhile(_may_be_in_delay, later)]
+            beat = [entry, *takewhile(self._may_be_in_delay, later)]
             self._expected = deque(steps_for(entry.outputs, self._player.chat_id))
             action = entry.event.action
             if isinstance(action, events.Wake):
@@ -86,6 +94,9 @@ class Retelling:
         if self._wakes_ahead and isinstance(event.action, events.Say):
             # It came within a delay, and answered nothing; or it ended one that was overdue.
             self._wakes_ahead -= bool(self._expected)
+            if beat[0].facts and event.nonce not in self._corrections.overdue:
+                self._corrections.overdue.add(event.nonce)
+                self.has_corrected = True
             self._claim()
             if not self._expected:
                 return
@@ -121,6 +132,8 @@ class Retelling:
     async def _pass_time(self, at: int) -> None:
         """Stops short of a timer, which the history would show if it had fired by then."""
         due, _ = await self._next_timer()
+        if due <= at and self._has_delays and self._grain > 1:
+            return  # just short of it, the next delay would carry the replay past it
         end = min(at - at % self._grain, due - self._grain)
         if end - self._runtime.now() >= (_MINUTE if self._grain > 1 else 1):
             await self._play(self._wait_until(end))
@@ -137,7 +150,7 @@ class Retelling:
 
     async def _act(self, step: PlainStep, beat: list[Entry], *, is_wake: bool = False) -> None:
         nonce, reads = beat[0].event.nonce, first_reads(beat)
-        corrected = self._corrections.get(nonce, set())
+        corrected = self._corrections.records.get(nonce, set())
         for place in [*reads, *sorted(corrected - reads.keys())]:
             if place in corrected or not reads[place].may_be_own:
                 await self._arrange(place, reads.get(place))
@@ -147,8 +160,9 @@ class Retelling:
         played = await self._new_turns()
         wakes = sum(isinstance(entry.event.action, events.Wake) for entry in played)
         self._wakes_ahead = max(wakes - is_wake, 0)
-        if not self.found and (wrong := _misread(reads, first_reads(played)) - corrected):
-            self.found = {nonce: wrong | corrected}
+        if not self.has_corrected and (wrong := _misread(reads, first_reads(played)) - corrected):
+            self._corrections.records[nonce] = wrong | corrected
+            self.has_corrected = True
 
     async def _arrange(self, place: Place, read: Read | None) -> None:
         """Makes the replay's store hold what the turn found there."""
@@ -207,11 +221,11 @@ class Retelling:
             self.steps += steps_for(rest, self._player.chat_id)
         self._wakes_ahead = 0
 
-
-def _may_be_in_delay(entry: Entry) -> bool:
-    action = entry.event.action
-    is_unheard = isinstance(action, events.Say) and not (entry.outputs or entry.facts)
-    return is_unheard or isinstance(action, events.Wake)
+    def _may_be_in_delay(self, entry: Entry) -> bool:
+        event = entry.event
+        if isinstance(event.action, events.Say):
+            return not (entry.outputs or entry.facts) or event.nonce in self._corrections.overdue
+        return isinstance(event.action, events.Wake)
 
 
 def _fits(held: dict[str, Any], wanted: dict[str, Any]) -> bool:

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from flowbot.core import events
@@ -160,20 +160,24 @@ async def test_a_reminder_that_another_chat_set(live):
 
 
 @given(
+    # With both, a delay that is an hour late reorders the other timers, as no replay can.
+    st.sampled_from([{"delay"}, {"reminder"}]),
     st.lists(
         st.tuples(
             st.sampled_from(["hi", "1", "2", "tick", "tick", "take", "resolve", "reset"]),
             st.sampled_from([0, 0.4, 3, 70, 301, 700, 4000]),
         ),
         max_size=10,
-    )
+    ),
 )
-async def test_timers_that_fire_late_or_never(live, moves):
+@example({"delay"}, [("1", 0), ("hi", 0), ("hi", 3)])
+@example({"delay", "reminder"}, [("1", 0), ("hi", 4000), ("hi", 3)])
+async def test_timers_that_fire_late_or_never(live, timers, moves):
     chat = await live(
         CHASING,
-        start=say("Hello", "code", delay_complete_seconds=2),
+        start=say("Hello", "code", **({"delay_complete_seconds": 2} if "delay" in timers else {})),
         code=call("utils/randomCode", "menu", type="numeric", length=6),
-        menu=menu("%state:node.code%?", Later="later", Help="handoff"),
+        menu=menu("%state:node.code%?", Later="later" if "reminder" in timers else "resolved", Help="handoff"),
         later=call("chat/schedule", node="due", **{"in": "1h"}),
         due=say("Due"),
         gone=say("Gone"),

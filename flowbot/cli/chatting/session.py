@@ -12,7 +12,7 @@ from flowbot.core.events import AnyAction, Say
 from flowbot.core.messages import Output
 from flowbot.flow.model import Flow
 from flowbot.runtime.reply import Reply
-from flowbot.runtime.runtime import Options, Runtime
+from flowbot.runtime.runtime import MAX_WAKES_PER_TICK, Options, Runtime
 from flowbot.store.backend import Backend
 
 if TYPE_CHECKING:
@@ -67,9 +67,14 @@ class Session:
         runtime = self.runtime
         if self.flow.settings.triggers:
             await runtime.triggers.fire()
-        if await runtime.turns.due(runtime.now(), 1):
-            await runtime.turns.wake(self.chat_id)
-            await self.deliver()
+        # A turn may set a reminder that is due at once.
+        for _ in range(MAX_WAKES_PER_TICK):
+            heard = self.turns_heard
+            if await runtime.turns.due(runtime.now(), 1):
+                await runtime.turns.wake(self.chat_id)
+                await self.deliver()
+            if self.turns_heard == heard:
+                break
 
     async def catch_up(self) -> None:
         """Also shows what other processes have left for this chat."""
