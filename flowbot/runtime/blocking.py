@@ -4,6 +4,7 @@ import asyncio
 import functools
 import threading
 from collections.abc import Callable, Coroutine
+from queue import SimpleQueue
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar
 
 from flowbot.core.errors import InputError
@@ -27,7 +28,14 @@ class LoopThread:
         if self.is_closed:
             work.close()
             raise InputError("the bot is closed")
-        return asyncio.run_coroutine_threadsafe(work, self._loop).result()
+        # `run_coroutine_threadsafe` chains two futures, which adds a sixth to a turn.
+        finished: SimpleQueue[asyncio.Task[T]] = SimpleQueue()
+        self._loop.call_soon_threadsafe(
+            lambda: self._loop.create_task(work).add_done_callback(finished.put)
+        )
+        if (task := finished.get()).cancelled():
+            raise InputError("the bot was closed during this call")
+        return task.result()
 
     def close(self) -> None:
         """What other threads still wait for is cancelled, so that none of them hangs."""
