@@ -1,6 +1,8 @@
 """Real Redis servers that work together, on loopback: a replica, Sentinels, a Cluster."""
 
+import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -18,11 +20,20 @@ PROMPT_SYNC = ("--repl-diskless-sync", "no")
 def wait_until(is_so, what):
     deadline = time.monotonic() + SETTLE_TIMEOUT_SECONDS
     while time.monotonic() < deadline:
-        with suppress(redis.ConnectionError, redis.ResponseError):
+        with suppress(redis.RedisError):
             if is_so():
                 return
         time.sleep(0.02)
     raise TimeoutError(f"waited in vain until {what}")
+
+
+async def in_thread(work, *args):
+    """Unlike `to_thread`, it outwaits `work` when cancelled, which may be starting a server."""
+    with ThreadPoolExecutor(1) as pool:
+        outcome = pool.submit(work, *args)
+        while not outcome.done():
+            await asyncio.sleep(0.005)
+        return outcome.result()
 
 
 def ask(server, *command):
@@ -33,7 +44,8 @@ def ask(server, *command):
 
 
 def is_master(server):
-    return server.process.poll() is None and ask(server, "ROLE")[0] == "master"
+    is_running = server.process.poll() is None and not server.is_frozen
+    return is_running and ask(server, "ROLE")[0] == "master"
 
 
 def has_replica(server):

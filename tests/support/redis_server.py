@@ -1,8 +1,10 @@
 """A real Redis on a free loopback port."""
 
+import signal
 import socket
 import subprocess
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import redis
@@ -31,6 +33,7 @@ class RedisServer:
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.password = args[args.index("--requirepass") + 1] if "--requirepass" in args else None
         self.process = None
+        self.is_frozen = False
         self._command = [
             require_program("redis-server"),
             *([str(config)] if config else []),
@@ -65,6 +68,17 @@ class RedisServer:
         self.kill()
         self.start()
 
+    @contextmanager
+    def frozen(self):
+        """As if its machine were cut off: connections stay open, and nothing answers."""
+        self.is_frozen = True
+        self.process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self.process.send_signal(signal.SIGCONT)
+            self.is_frozen = False
+
     def client(self, **options):
         """A blocking client, for looking at what is stored."""
         return redis.Redis("127.0.0.1", self.port, retry=Retry(NoBackoff(), 0), **options)
@@ -75,5 +89,5 @@ class RedisServer:
                 return client.ping()
         except redis.AuthenticationError:
             return True
-        except redis.ConnectionError:
+        except (redis.ConnectionError, redis.TimeoutError):
             return False

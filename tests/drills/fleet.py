@@ -1,0 +1,105 @@
+"""`flowbot serve` processes on one store, and the webhook that they post to."""
+
+import asyncio
+import os
+import signal
+import sys
+from contextlib import asynccontextmanager, contextmanager
+from pathlib import Path
+
+from aiohttp import web
+
+FLOW = Path(__file__).with_name("flow.yaml")
+TOKEN = "drill"
+NAMESPACE = "drill"
+WORKERS = 3
+START_TIMEOUT_SECONDS = 60
+
+
+class Worker:
+    def __init__(self, store, webhook_url, log_path):
+        self.url = None
+        self.requests_under_way = 0
+        self._process = None
+        self._log_path = log_path
+        self._env = {k: v for k, v in os.environ.items() if not k.startswith("FLOWBOT_")} | {
+            "FLOWBOT_STORE": store,
+            "FLOWBOT_NAMESPACE": NAMESPACE,
+            "FLOWBOT_TOKEN": TOKEN,
+            "FLOWBOT_WEBHOOK_URL": webhook_url,
+            "FLOWBOT_WEBHOOK_SECRET": "drill",
+        }
+
+    async def start(self):
+        command = (sys.executable, "-m", "flowbot", "serve", FLOW, "--port", "0")
+        with self._log_path.open("ab") as log:
+            self._process = await asyncio.create_subprocess_exec(
+                *command, env=self._env, stdout=asyncio.subprocess.PIPE, stderr=log
+            )
+        async with asyncio.timeout(START_TIMEOUT_SECONDS):
+            greeting = await self._process.stdout.readline()
+        if not greeting:
+            raise RuntimeError(f"a worker did not start: {self._log_path.read_text()[-1000:]}")
+        self.url = greeting.split()[-1].decode()
+
+    async def kill(self):
+        self.url = None
+        if self._process and self._process.returncode is None:
+            self._process.kill()
+            await self._process.wait()
+
+    @contextmanager
+    def frozen(self):
+        url, self.url = self.url, None
+        self._process.send_signal(signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            self._process.send_signal(signal.SIGCONT)
+            self.url = url
+
+
+class Fleet:
+    def __init__(self):
+        self.workers = []
+        self.events = {}
+        """What the webhook has had, by id."""
+        self.events_repeated = 0
+
+    def urls(self):
+        return [worker.url for worker in self.workers if worker.url]
+
+    def busiest(self):
+        """The worker with the most turns to cut short."""
+        return max(self.workers, key=lambda worker: worker.requests_under_way)
+
+    def messages(self):
+        """The chat and text of each that came by webhook."""
+        sent = (event for event in self.events.values() if event["type"] == "message")
+        return [(event["chatId"], event["message"]["text"]) for event in sent]
+
+    async def receive(self, request):
+        event = await request.json()
+        self.events_repeated += event["id"] in self.events
+        self.events[event["id"]] = event
+        return web.Response()
+
+
+@asynccontextmanager
+async def running_fleet(store, folder):
+    fleet, app = Fleet(), web.Application()
+    app.router.add_post("/", fleet.receive)
+    # A killed worker leaves half a request, which is no news here.
+    webhook = web.AppRunner(app, access_log=None, handler_cancellation=True)
+    await webhook.setup()
+    try:
+        await web.TCPSite(webhook, "127.0.0.1", 0).start()
+        url = f"http://127.0.0.1:{webhook.addresses[0][1]}/"
+        fleet.workers += [Worker(store, url, folder / f"worker-{n}.log") for n in range(WORKERS)]
+        async with asyncio.TaskGroup() as starting:
+            for worker in fleet.workers:
+                starting.create_task(worker.start())
+        yield fleet
+    finally:
+        await asyncio.gather(*(worker.kill() for worker in fleet.workers))
+        await webhook.cleanup()
