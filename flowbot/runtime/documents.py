@@ -16,6 +16,8 @@ from flowbot.store.chats import Commit, Lease
 
 DAY_MS = 86_400_000
 MESSAGE_ID_MS = 7 * DAY_MS
+OUTBOX_MS = 7 * DAY_MS
+"""How long an output waits to be delivered. Else an outbox that nobody drains would only grow."""
 RECEIPT_MS = 600_000
 """For an event without a message id, whose receipt serves only the caller that is waiting."""
 MAX_CHAT_BYTES = 32 * 2**20
@@ -24,12 +26,14 @@ TRIM_EVERY_TURNS = 50
 _UNEVENTFUL = frozenset((Wake, Update, Post))
 
 
-class Outgoing(Struct):
+class Outgoing(Struct, omit_defaults=True):
     """An item of the outbox."""
 
     id: str
     """Unique within its chat, and the same each time that it is tried."""
     output: Output
+    at: int
+    is_sensitive: bool = False
 
 
 encode = msgspec.json.Encoder().encode
@@ -85,8 +89,11 @@ def commit_of(turn: Turn, lease: Lease, idle_ms: int, mail: Mail | None) -> Comm
         raise InputError(f"the session has grown to {size // 2**20} MiB, past {limit}")
     if mail:
         commit.outlet, outputs = mail
-        items = (Outgoing(f"{turn.serial}-{n}", output) for n, output in enumerate(outputs))
-        commit.outbox = tuple(map(encode, items))
+        is_sensitive = entry.hidden or entry.outputs != turn.outputs
+        commit.outbox = tuple(
+            encode(Outgoing(f"{turn.serial}-{n}", output, turn.now, is_sensitive))
+            for n, output in enumerate(outputs)
+        )
     return commit
 
 

@@ -18,6 +18,7 @@ from flowbot.engine.world import Harness, World
 from flowbot.flow.model import Flow
 from flowbot.runtime.clock import Clock, millis_of
 from flowbot.runtime.documents import DAY_MS, read_chat
+from flowbot.runtime.event_log import EventLog
 from flowbot.runtime.inputs import checked_name
 from flowbot.runtime.outbox import Outbox
 from flowbot.runtime.reply import Reply
@@ -76,6 +77,7 @@ class Runtime:
         )
         world = World(flow, self._zone_of(flow), self.services, options.harness)
         self.turns = Turns(world, self.chats, self.now, self._idle_ms, options.on_turn)
+        self.event_log = EventLog(backend.records, flow.identifier, self.now)
         self._chats_swept_at = 0
 
     @property
@@ -187,6 +189,7 @@ class Runtime:
     async def erase(self, chat_id: str) -> None:
         await self.chats.erase(chat_id)
         await self.services.files.erase(chat_id)
+        await self.event_log.erase(chat_id)
 
     async def close(self) -> None:
         if "triggers" in vars(self):

@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 
+from flowbot.channels import known_channels
 from flowbot.channels.channel import Channel, Polling
 from flowbot.core.errors import FlowbotError
 from flowbot.engine.turn import Turn
@@ -40,7 +41,7 @@ class Service:
         self._turns = Crew("timers", self._due, runtime.turns.wake, TURNS_AT_ONCE, self.stopping)
         self.gateways = {c.name: Gateway(c, runtime, self._turns.begin) for c in channels}
         bot = runtime.flow.identifier
-        self.streams = Streams(bot)
+        self.streams = Streams(bot, runtime.event_log, self.stopping)
         self.webhook = Webhook(bot, settings.webhook) if settings.webhook else None
         to_agents = self.webhook or self.streams
         # The outlet "" has what was left by something other than a server.
@@ -69,7 +70,6 @@ class Service:
     def stop(self) -> None:
         """Takes on no more work."""
         self.stopping.set()
-        self.streams.end()
         self.runtime.triggers.stop()
 
     @asynccontextmanager
@@ -82,7 +82,7 @@ class Service:
         ]
         to_cancel = [repeat("watching the flow", self._watch, WATCH_SECONDS, self.stopping)]
         if leads:
-            to_cancel.append(repeat("sweeping", self.runtime.sweep, SWEEP_SECONDS, self.stopping))
+            to_cancel.append(repeat("sweeping", self._sweep, SWEEP_SECONDS, self.stopping))
             to_cancel += [self._poll(gateway) for gateway in self.gateways.values()]
         tasks = [asyncio.ensure_future(chore) for chore in (*to_finish, *to_cancel)]
         try:
@@ -98,6 +98,12 @@ class Service:
         if isinstance(channel := gateway.channel, Polling):
             poll = partial(channel.poll, gateway.keep)
             await repeat(f"polling {gateway.channel.name}", poll, REPOLL_SECONDS, self.stopping)
+
+    async def _sweep(self) -> None:
+        await self.runtime.sweep()
+        await self.runtime.triggers.outbox.sweep()
+        for outlet in ("", API, *known_channels()):
+            await self.runtime.outbox(outlet).sweep()
 
     async def _watch(self) -> None:
         if self.settings.flow_file.has_changed():

@@ -3,13 +3,14 @@ from contextlib import AsyncExitStack
 import pytest
 
 from flowbot.serve import service
-from flowbot.serve.delivery import courier
+from flowbot.serve.delivery import courier, streams
 from tests.support.serving import DESK, serving
 
 
 @pytest.fixture(autouse=True)
 def _short_pauses(monkeypatch):
     monkeypatch.setattr(courier, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(streams, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(courier, "FIRST_PAUSE_SECONDS", 0.01)
     monkeypatch.setattr(service, "TIMER_POLL_SECONDS", 0.02)
     monkeypatch.setattr(service, "WATCH_SECONDS", 0.02)

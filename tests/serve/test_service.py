@@ -77,3 +77,11 @@ async def test_it_answers_503_while_the_store_is_down_and_then_goes_on(serve, tm
             await asyncio.to_thread(redis.start)
             await api.say("hi", "Remind")
             assert (await events(1))[0]["message"]["text"] == "Have tea"
+
+
+async def test_events_that_nobody_listens_for_go_after_a_week(serve, monkeypatch, logged):
+    monkeypatch.setattr("flowbot.serve.service.SWEEP_SECONDS", 0.02)
+    monkeypatch.setattr("flowbot.runtime.outbox.OUTBOX_MS", 1)
+    api = await serve()
+    await api.say("hi", "Agent")
+    await eventually(lambda: any("dropped 1 outputs of 'c'" in line["event"] for line in logged()))

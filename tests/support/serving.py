@@ -81,7 +81,7 @@ class Caller:
 
     @asynccontextmanager
     async def listening(self, headers=None):
-        """Gives a function that awaits so many further events."""
+        """Gives a function that awaits so many further events, and has the stream's `last_id`."""
         async with self.request("GET", "/v1/events", headers=headers) as response:
             assert response.content_type == "text/event-stream"
 
@@ -91,10 +91,13 @@ class Caller:
                     while len(events) < count:
                         line = await response.content.readline()
                         assert line, "the stream ended"
-                        if line.startswith(b"data: "):
+                        if line.startswith(b"id: "):
+                            take.last_id = line[4:].decode().strip()
+                        elif line.startswith(b"data: "):
                             events.append(json.loads(line[6:]))
                 return events
 
+            take.last_id = (await response.content.readline())[4:].decode().strip()
             yield take
 
 

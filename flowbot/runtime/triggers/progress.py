@@ -92,9 +92,10 @@ class Ledger:
 
     async def commit(self, claim: Claim, failures: Sequence[Failure] = ()) -> bool:
         """Ends the claim. False, with nothing written, if it has passed to another worker."""
-        outbox = tuple(encode(Outgoing(claim.owner, failure)) for failure in failures)
+        now = self._now()
+        outbox = tuple(encode(Outgoing(claim.owner, failure, now)) for failure in failures)
         commit = Commit(encode(claim.progress), b"", 1, b"", 0, in_history=False, outbox=outbox)
-        return await self._chats.commit(claim.name, claim.owner, self._now(), claim.lease, commit)
+        return await self._chats.commit(claim.name, claim.owner, now, claim.lease, commit)
 
     async def close(self) -> None:
         await self._leases.close()

@@ -94,6 +94,12 @@ class WaitingQuery(Struct, forbid_unknown_fields=True):
     limit: Annotated[int, Meta(ge=1, le=MAX_WAITING_LISTED)] = 100
 
 
+class StreamHeaders(Struct, rename="kebab"):
+    last_event_id: Annotated[
+        str, Meta(pattern="^[0-9]{0,18}$", description="The last `id:` line that was read.")
+    ] = ""
+
+
 class WaitingChat(Struct, rename="camel"):
     chat_id: str
     since: int
@@ -174,11 +180,11 @@ async def list_waiting(service: Service, query: WaitingQuery) -> WaitingChats:
 
 
 @operations.add("GET", "/v1/events", media_type="text/event-stream")
-async def listen(service: Service) -> Response:
-    """Server-sent events, each a ChatEvent. Each goes to one listener."""
+async def listen(service: Service, headers: StreamHeaders) -> Response:
+    """Server-sent events, each a ChatEvent. Every listener gets them all."""
     if service.webhook:
         raise HttpError(409, "events go to the webhook; to listen, unset FLOWBOT_WEBHOOK_URL")
-    return service.streams.listen()
+    return await service.streams.listen(headers.last_event_id)
 
 
 async def _take_turn(

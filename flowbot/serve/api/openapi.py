@@ -12,6 +12,7 @@ from flowbot.core.files import Upload
 from flowbot.serve.api.operation import Operation
 
 _REFERENCE = "#/components/schemas/{name}"
+_PLACES = {"query": "query", "headers": "header"}
 Json = dict[str, Any]
 
 
@@ -22,7 +23,7 @@ class Problem(Struct):
 
 
 def openapi_document(operations: Sequence[Operation]) -> Json:
-    kinds = (op.types.get(role) for op in operations for role in ("query", "body", "return"))
+    kinds = (op.types.get(role) for op in operations for role in (*_PLACES, "body", "return"))
     structs = [Problem, *dict.fromkeys(kind for kind in kinds if _is_json(kind))]
     _, schemas = msgspec.json.schema_components(structs, ref_template=_REFERENCE)
     paths: dict[str, Json] = {}
@@ -50,9 +51,9 @@ def _describe(operation: Operation, schemas: Json) -> Json:
         {"name": name, "in": "path", "required": True, "schema": text}
         for name in re.findall(r"{(\w+)}", operation.path)
     ]
-    if query := types.get("query"):
-        fields = schemas[query.__name__]["properties"].items()
-        parameters += [{"name": name, "in": "query", "schema": schema} for name, schema in fields]
+    for role, place in _PLACES.items():
+        fields = schemas[types[role].__name__]["properties"].items() if role in types else ()
+        parameters += [{"name": name, "in": place, "schema": schema} for name, schema in fields]
     success: Json = {"204": {"description": "Done."}}
     if (result := types["return"]) is not type(None):
         success = {"200": {"description": "Done.", **_content(result, operation.media_type)}}

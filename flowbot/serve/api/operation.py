@@ -18,9 +18,9 @@ class HttpError(Exception):
 
 @dataclass(frozen=True)
 class Operation:
-    """The handler takes the service, the path's parts, and by these names `query` and `body`.
+    """The handler takes the service, the path's parts, and by name `query`, `headers` and `body`.
 
-    Both are Structs, but a body may be an Upload. It gives a Struct, or else a Response.
+    They are Structs, but a body may be an Upload. It gives a Struct, or else a Response.
     """
 
     method: str

@@ -44,6 +44,8 @@ async def read_arguments(
     }
     if "query" in types:
         arguments["query"] = _query(scope["query_string"], types["query"])
+    if "headers" in types:
+        arguments["headers"] = _headers(headers, types["headers"])
     if kind := types.get("body"):
         body = await read_body(headers, receive, operation.max_bytes)
         if kind is Upload:
@@ -70,6 +72,14 @@ def _query(query: bytes, kind: type[msgspec.Struct]) -> Any:
         return msgspec.convert(values, kind, strict=False)
     except (UnicodeError, msgspec.ValidationError) as error:
         raise InputError(f"the query is wrong: {error}") from None
+
+
+def _headers(headers: dict[bytes, bytes], kind: type[msgspec.Struct]) -> Any:
+    given = {name.decode("latin-1"): value.decode("latin-1") for name, value in headers.items()}
+    try:
+        return msgspec.convert(given, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"a header is wrong: {error}") from None
 
 
 def _json(body: bytes, kind: type[msgspec.Struct]) -> Any:

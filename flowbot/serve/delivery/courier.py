@@ -4,10 +4,13 @@ import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from time import monotonic
 from typing import Protocol
 
 from flowbot.channels.channel import RetryError
+from flowbot.core.errors import StoreError
 from flowbot.runtime.documents import Outgoing
 from flowbot.runtime.outbox import Outbox, Sender
 from flowbot.serve import metrics
@@ -61,6 +64,8 @@ class _Attempt:
     send: Send
     failures: int = 0
     is_paused: bool = False
+    asked_until: float = 0
+    """The end of a pause that the destination asked for, by the monotonic clock."""
 
 
 class Courier:
@@ -80,6 +85,8 @@ class Courier:
 
     async def run(self) -> None:
         await self._crew.run(POLL_SECONDS)
+        with suppress(StoreError):  # then the holds run out by themselves
+            await asyncio.gather(*map(_hand_over, self._retries.values()))
 
     async def _ready(self, limit: int) -> list[str]:
         return await self._outbox.ready(limit) if self._destination.is_open else []
@@ -115,6 +122,7 @@ class Courier:
         seconds = min(doubled, LONGEST_PAUSE_SECONDS) if has_room else LONGEST_PAUSE_SECONDS
         if isinstance(error, RetryError) and error.after_seconds:
             seconds = min(error.after_seconds, LONGEST_ASKED_PAUSE_SECONDS)
+            attempt.asked_until = monotonic() + seconds
         attempt.failures += 1
         metrics.deliveries.labels(self._name, "failed").inc()
         fields = {"outlet": self._name, "chat": chat_id, "retry_in": round(seconds, 1)}
@@ -130,6 +138,11 @@ class Courier:
         attempt.is_paused = False
         if self._retries.get(chat_id) is attempt and not self._crew.begin(chat_id):
             asyncio.get_running_loop().call_later(1, self._resume, chat_id, attempt)
+
+
+async def _hand_over(attempt: _Attempt) -> None:
+    """The next worker may try at once, or when the destination asked."""
+    await attempt.sender.hold(max(round((attempt.asked_until - monotonic()) * 1000), 0))
 
 
 async def _holding(sender: Sender, send: Send) -> None:

@@ -1,7 +1,11 @@
-"""Server-sent events. Each event goes to one listener, as from a queue."""
+"""Server-sent events.
+
+A stream has no acknowledgement, so an event never goes straight to a connection. While anyone
+listens, events move from the outbox to a log in the store, which each listener reads at its own
+position. That position is the `Last-Event-ID`, and holds at any worker.
+"""
 
 import asyncio
-from collections import deque
 from contextlib import suppress
 from functools import partial
 
@@ -9,38 +13,19 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope
 from starlette.types import Send as SendMessage
 
-from flowbot.core.errors import BusyError
-from flowbot.runtime.documents import Outgoing
+from flowbot.core.errors import BusyError, StoreError
+from flowbot.runtime.documents import OUTBOX_MS, Outgoing
+from flowbot.runtime.event_log import EventLog
 from flowbot.serve.delivery.courier import ClosedError, Send
 from flowbot.serve.delivery.events import encode_item
 
 MAX_LISTENERS = 100
+POLL_SECONDS = 0.25
+"""For what other workers add."""
 HEARTBEAT_SECONDS = 15
 WRITE_TIMEOUT_SECONDS = 15
-RECALL_BYTES = 16 * 2**20
-"""More than a connection's buffers hold."""
-
-
-class Recall:
-    """The latest events that were written, for a caller whose connection broke under them."""
-
-    def __init__(self) -> None:
-        self._chunks: deque[bytes] = deque()
-        self._size = 0
-
-    def add(self, chunk: bytes) -> None:
-        self._chunks.append(chunk)
-        self._size += len(chunk)
-        while self._size > RECALL_BYTES:
-            self._size -= len(self._chunks.popleft())
-
-    def after(self, event_id: bytes) -> bytes:
-        missed, first_line = deque[bytes](), b"id: %b\n" % event_id
-        for chunk in reversed(self._chunks if event_id else ()):
-            if chunk.startswith(first_line):
-                return b"".join(missed)
-            missed.appendleft(chunk)
-        return b""
+SENSITIVE_MS = 15 * 60_000
+"""How long the log keeps an event of a sensitive session."""
 
 
 class Listener(Response):
@@ -48,84 +33,81 @@ class Listener(Response):
 
     media_type = "text/event-stream"
 
-    def __init__(self, listeners: list["Listener"], recall: Recall) -> None:
+    def __init__(self, streams: "Streams", position: int) -> None:
         self.status_code = 200
         self.init_headers({"cache-control": "no-store", "x-accel-buffering": "no"})
-        self.ended = asyncio.Event()
-        self._listeners = listeners
-        self._recall = recall
-        self._has_left = False
+        self.has_news = asyncio.Event()
+        self._streams = streams
+        self._position = position
 
     async def __call__(self, scope: Scope, receive: Receive, send: SendMessage) -> None:
-        self._send = send
         await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-        missed = self._recall.after(dict(scope["headers"]).get(b"last-event-id", b""))
-        await send({"type": "http.response.body", "body": missed, "more_body": True})
-        helpers = [asyncio.create_task(self._watch(receive)), asyncio.create_task(self._beat())]
-        self._listeners.append(self)
+        jobs = (self._follow(send), _until_gone(receive), self._streams.stop.wait())
+        tasks = [asyncio.create_task(job) for job in jobs]
+        self._streams.listeners.add(self)
         try:
-            await self.ended.wait()
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
         finally:
-            self._listeners.remove(self)
-            for task in helpers:
+            self._streams.listeners.remove(self)
+            for task in tasks:
                 task.cancel()
-        with suppress(TimeoutError):
+        with suppress(TimeoutError):  # it reads nothing
+            done.pop().result()
             async with asyncio.timeout(1):
                 await send({"type": "http.response.body"})
 
-    async def write(self, chunk: bytes) -> None:
-        if self.ended.is_set():
-            raise ClosedError
-        try:
+    async def _follow(self, send: SendMessage) -> None:
+        # First an id alone, so that a caller who loses the very first event can come back for it.
+        chunk = b"id: %d\n\n" % self._position
+        while True:
             async with asyncio.timeout(WRITE_TIMEOUT_SECONDS):
-                await self._send({"type": "http.response.body", "body": chunk, "more_body": True})
-        except (TimeoutError, RuntimeError):  # it reads nothing, or the response ended meanwhile
-            self.ended.set()
-            raise ClosedError from None
-        # Writing to a closed connection raises nothing, so `_watch` gets a moment to notice one.
-        await asyncio.sleep(0)
-        if self._has_left:
-            raise ClosedError
+                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            chunk = await self._next_events() or b": listening\n\n"
 
-    async def _watch(self, receive: Receive) -> None:
-        while (await receive())["type"] != "http.disconnect":
-            pass
-        self._has_left = True
-        self.ended.set()
+    async def _next_events(self) -> bytes:
+        for _ in range(round(HEARTBEAT_SECONDS / POLL_SECONDS)):
+            self.has_news.clear()
+            with suppress(StoreError):  # the stream outlasts it, and the chores log it
+                if events := await self._streams.log.after(self._position):
+                    self._position = events[-1][0]
+                    return b"".join(b"id: %d\ndata: %b\n\n" % event for event in events)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(POLL_SECONDS):
+                    await self.has_news.wait()
+        return b""
 
-    async def _beat(self) -> None:
-        with suppress(ClosedError):
-            while True:
-                await self.write(b": listening\n\n")
-                await asyncio.sleep(HEARTBEAT_SECONDS)
+
+async def _until_gone(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
 
 
 class Streams:
-    def __init__(self, bot: str) -> None:
+    def __init__(self, bot: str, log: EventLog, stop: asyncio.Event) -> None:
         self._bot = bot
-        self._listeners: list[Listener] = []
-        self._recall = Recall()
+        self.log = log
+        self.stop = stop
+        self.listeners: set[Listener] = set()
 
     @property
     def is_open(self) -> bool:
-        return bool(self._listeners)
+        return bool(self.listeners)
 
-    def listen(self) -> Listener:
-        if len(self._listeners) >= MAX_LISTENERS:
+    async def listen(self, last_id: str) -> Listener:
+        end = await self.log.end()
+        if len(self.listeners) >= MAX_LISTENERS:
             raise BusyError(f"{MAX_LISTENERS} callers are listening, which is the limit")
-        return Listener(self._listeners, self._recall)
+        position = int(last_id or end)
+        # One past the end is of another store, or of a backup's future, so has seen none of this.
+        return Listener(self, position if position <= end else 0)
 
     def prepare(self, chat_id: str, item: Outgoing) -> Send:
-        event_id, body = encode_item(self._bot, chat_id, item)
-        return partial(self._write, b"id: %b\ndata: %b\n\n" % (event_id.encode(), body))
+        return partial(self._publish, chat_id, item)
 
-    def end(self) -> None:
-        for listener in self._listeners:
-            listener.ended.set()
-
-    async def _write(self, chunk: bytes) -> None:
-        if not self._listeners:
+    async def _publish(self, chat_id: str, item: Outgoing) -> None:
+        if not self.is_open:
             raise ClosedError
-        self._recall.add(chunk)
-        # The newest: a caller that reconnects may have left a dead connection behind.
-        await self._listeners[-1].write(chunk)
+        kept_ms = SENSITIVE_MS if item.is_sensitive else OUTBOX_MS
+        await self.log.add(chat_id, *encode_item(self._bot, chat_id, item), kept_ms)
+        for listener in self.listeners:
+            listener.has_news.set()

@@ -22,7 +22,7 @@ from flowbot.core.records import (
     Written,
 )
 from flowbot.store.records import transfer
-from flowbot.store.records.backend import STRETCH_LENGTH, RecordBackend, Row
+from flowbot.store.records.backend import INTERNAL, STRETCH_LENGTH, RecordBackend, Row
 from flowbot.store.records.cache import Cache
 from flowbot.store.records.pages import Listing
 from flowbot.store.records.rules import Rules
@@ -219,7 +219,7 @@ class Records:
 
     async def collections(self, now: int) -> builtins.list[str]:
         """The names of those that hold a live record, in order."""
-        names = sorted(await self._backend.collections())
+        names = sorted(n for n in await self._backend.collections() if not n.startswith(INTERNAL))
         return [name for name in names if await self._backend.count(name, now)]
 
     async def count(self, collection: str, now: int) -> int:

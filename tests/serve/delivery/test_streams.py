@@ -1,7 +1,11 @@
 import asyncio
 
+import pytest
+
 from flowbot import AsyncBot
-from tests.support.serving import eventually
+from flowbot.runtime.event_log import EventLog
+from flowbot.serve.delivery.streams import SENSITIVE_MS
+from tests.support.serving import DESK, eventually, serving
 
 
 def kinds(events):
@@ -52,9 +56,68 @@ async def test_a_chat_that_the_library_began_is_served_too(serve, flow_path, sql
         assert (await take(1))[0]["message"]["text"] == "Have tea"
 
 
-async def test_a_listener_that_comes_back_gets_what_it_missed(api):
-    await api.say("hi", "Agent", "One", "Two")
+@pytest.fixture(params=["sqlite_url", "redis_url"])
+def shared(request, namespace):
+    return {"store": request.getfixturevalue(request.param), "namespace": namespace}
+
+
+async def test_what_a_broken_connection_swallowed_comes_again_after_a_restart(flow_path, shared):
+    async with serving(flow_path, **shared) as api, api.listening() as take:
+        before_any = take.last_id
+        await api.say("hi", "Agent", "One", "Two")
+        [first], after_first, later = await take(1), take.last_id, await take(2)
+    async with serving(flow_path, **shared) as api:
+        for last_id, missed in ((before_any, [first, *later]), (after_first, later)):
+            async with api.listening({"Last-Event-ID": last_id}) as take:
+                assert await take(len(missed)) == missed
+
+
+async def test_a_dead_connection_at_another_worker_takes_nothing_away(serve, shared):
+    one, other = [await serve(**shared) for _ in range(2)]
+    async with one.listening() as dead, other.listening({"Last-Event-ID": dead.last_id}) as take:
+        await one.say("hi", "Agent", "One")
+        assert kinds(await take(2)) == kinds(await dead(2)) == ["handoff", "customer_message"]
+
+
+async def test_an_id_from_another_store_hides_nothing_and_a_wrong_one_is_refused(api):
+    async with api.listening({"Last-Event-ID": "999999"}) as take:
+        await api.say("hi", "Agent")
+        assert kinds(await take(1)) == ["handoff"]
+    status, answer = await api.call("GET", "/v1/events", headers={"Last-Event-ID": "a1"})
+    assert (status, "last-event-id" in answer["error"]) == (400, True)
+
+
+async def test_the_log_is_no_collection_and_forgets_an_erased_chat(serve, shared):
+    api = await serve(**shared)
+    runtime = api.service.runtime
     async with api.listening() as take:
-        first, *later = await take(3)
-    async with api.listening({"Last-Event-ID": first["id"]}) as take:
-        assert await take(2) == later
+        for chat in ("gone", "kept"):
+            await api.say("hi", "Agent", chat=chat)
+        await take(2)
+    assert await runtime.records.collections(runtime.now()) == []
+    await api.ok("DELETE", "/v1/chats/gone")
+    [(_, event)] = await runtime.event_log.after(0)
+    assert b'"chatId":"kept"' in event
+
+
+SECRET = """\
+  secret:
+    {type: func, func_type: chat, func_id: sensitiveSession, params: {action: start}, startable: true,
+     on_complete: wait}
+  wait: {type: notify, messages: [Wait], delay_complete_seconds: 1, on_complete: code}
+  code: {type: prompt, prompt_type: text, messages: [Your code is 4821], on_complete: resolved}
+"""  # noqa: E501
+
+
+async def test_a_sensitive_message_soon_leaves_the_log(serve, flow_path):
+    flow_path.write_text(DESK + SECRET)
+    api = await serve()
+    async with api.listening() as take:
+        await api.ok("POST", "/v1/chats/s/start", {"node": "secret"})
+        assert (await take(1))[0]["message"]["text"] == "Your code is 4821"
+        await api.say("hi", "Agent")
+        await take(1)
+    runtime = api.service.runtime
+    later = EventLog(runtime.backend.records, "desk", lambda: runtime.now() + SENSITIVE_MS)
+    [(_, event)] = await later.after(0)
+    assert b"handoff" in event
