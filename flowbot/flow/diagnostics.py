@@ -63,6 +63,10 @@ class Report:
     def diagnostics(self) -> list[Diagnostic]:
         return sorted(self._found)
 
+    def add_doubts(self, severity: Severity) -> None:
+        for doubt in self.document.doubts:
+            self.add_at(doubt.position, "lookalike", str(doubt), severity)
+
     def error(self, path: Path, code: str, message: str, *, key: bool = False) -> None:
         self.add_at(self.document.position(path, key), code, message)
 

@@ -26,6 +26,7 @@ def load_flow(path: str | os.PathLike[str], catalog: Catalog | None = None) -> F
 
 def compile_flow(report: Report, catalog: Catalog | None = None) -> Flow:
     """Compiles all that it can, and adds what is wrong to the report."""
+    report.add_doubts("warning")
     written_settings, written_nodes = outline_of(report)
     uses = Uses()
     settings = _settings(written_settings, report, uses)

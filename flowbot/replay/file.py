@@ -72,6 +72,7 @@ def load_script(path: str | os.PathLike[str], load: Callable[[str], Flow] = load
 
 
 def compile_script(report: Report, load: Callable[[str], Flow] = load_flow) -> Script:
+    report.add_doubts("error")
     written = report.document.value
     if not isinstance(written, dict) or ("nodes" in written and "conversations" not in written):
         found = "is a flow" if isinstance(written, dict) else f"holds {kind_of(written)}"
@@ -106,6 +107,7 @@ def flow_path_of(report: Report) -> str | None:
 
 def compile_steps(report: Report, flow: Flow | None = None) -> list[Step]:
     """From a file that is a list of steps. Step `n` stands at the path `(n,)`."""
+    report.add_doubts("error")
     written = report.document.value
     if not isinstance(written, list):
         found = "is empty" if written is None else f"holds {kind_of(written)}"

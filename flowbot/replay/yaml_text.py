@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from flowbot.flow.yaml_reader.lookalikes import find_lookalike
 from flowbot.flow.yaml_reader.scalars import resolve
 
 # What YAML would misread unquoted, and what older readers take for a boolean, number or date.
@@ -28,6 +29,7 @@ def inline(value: Any, *, in_brackets: bool = False) -> str:
         value.isprintable()
         and resolve(value) == value
         and not _NEEDS_QUOTES.search(value)
+        and (value.isascii() or not find_lookalike(value, opens_line=True))
         and not (in_brackets and _NEEDS_QUOTES_IN_BRACKETS.search(value))
     )
     return value if is_plain else quoted(value)

@@ -55,3 +55,9 @@ def test_a_missing_file_is_a_diagnostic(tmp_path):
 def test_a_no_break_space_after_a_key_is_named(text, line):
     with pytest.raises(FlowError, match=f"a.yaml:{line}:3: error: a no-break space"):
         parse_source("a.yaml", text.encode())
+
+
+def test_a_flow_with_curly_quotes_runs_with_a_warning():
+    source = "start: {type: notify, messages: [“Hi”], on_complete: resolved}"
+    [found] = compile_flow(parse_source("a.yaml", source.encode())).report.diagnostics
+    assert (found.severity, found.code, found.column) == ("warning", "lookalike", 34)

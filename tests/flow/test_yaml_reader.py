@@ -160,7 +160,7 @@ def test_reading_goes_on_after_duplicate_keys():
         ("a:\n  b: 1\n\tc: 2", (3, 1), "replace this tab"),
         ("a: |\n \n  \tx\n", (3, 3), "replace this tab"),
         ('a: &ש "\\U99999999"', (1, 4), "in quotes"),
-        ("a:\n\xa0\xa0b: 1", (2, 1), "no-break spaces"),
+        ("a:\n\xa0\xa0b: 1", (2, 1), "a no-break space"),
         ("a:\n  b: 1\n c: 2", (3, 2), "indentation"),
         ("a: 1\n  b: 2", (2, 4), "indentation"),
         ("a: 1\nb:2\nc: 3", (2, 1), "add the colon and a space"),
@@ -186,19 +186,71 @@ def test_a_mistake_has_a_place_and_a_remedy(source, position, remedy):
     assert error.position == position
 
 
+@pytest.mark.parametrize(
+    ("source", "position", "cause"),
+    [
+        ("Here it is:\n\n```yaml\na: 1\n```", (3, 1), "Markdown's code fence"),
+        ("<<<<<<< HEAD\na: 1\n=======", (1, 1), "merge conflict"),
+        ("// note\na: 1", (1, 1), "starts with `#`"),
+        ("{\\rtf1\\ansi\n{\\fonttbl}\na: 1}", (1, 1), "rich text"),
+        ("<!DOCTYPE html>\n<p>a: 1", (1, 1), "web page"),
+        ("a:\xa0b\n\nc: d", (1, 3), "no-break space follows this colon"),
+        ("a: {b:\xa01: 2}", (1, 7), "no-break space follows this colon"),
+        ("a: [1]\xa0\nb: 2", (1, 7), "no-break space stands here"),
+        ("a:\n\u3000b: 1", (2, 1), "U+3000"),
+        ("a: 1\n\ufeffb: 2", (2, 1), "U+FEFF"),
+        ("-\xa0a: 1", (1, 2), "follows this dash"),
+        ("- a: 1\n– b: 2", (2, 1), "write `- `"),
+        ("a: 1\nb：2\nc: 3", (2, 2), "write `: `"),
+        ("on_complete\u200f: a", (1, 12), "U+200F"),
+        ("a: “Note: this”", (1, 4), "curly quotes"),
+    ],
+)
+def test_what_was_pasted_along_is_named(source, position, cause):
+    error = refusal(source)
+    assert (error.position, cause in error.message) == (position, True), error.message
+
+
+@pytest.mark.parametrize(
+    ("source", "doubted"),
+    [
+        ("a: “Hello”", [(1, 4)]),
+        ("a: [‘1’, ‘2’]", [(1, 5), (1, 10)]),
+        ("a:\n  • Hello", [(2, 3)]),
+        ("a: • Hello", []),
+        ("a: '“Hello”'", []),
+        ("a: |\n  • “Hello”", []),
+        ("a: “Yes” or “no”?", []),
+        ("a: שלום!\u200f", []),
+        ("a: 注意：你好", []),
+    ],
+)
+def test_text_that_looks_like_punctuation_is_doubted(source, doubted):
+    assert [doubt.position for doubt in read(source).doubts] == doubted
+
+
+def test_blanks_that_cannot_be_seen_are_trimmed_unless_quoted():
+    source = "\ufeff\ufeffa\xa0: \xa0true\u200b\nb: 1\xa0000\xa0\nc: '\xa0'"
+    assert read(source).value == {"a": True, "b": "1\xa0000", "c": "\xa0"}
+
+
 def test_size_is_limited():
     assert "16 MiB" in refusal(b" " * (MAX_BYTES + 1)).message
 
 
-def test_the_number_of_values_is_limited(monkeypatch):
-    monkeypatch.setattr(builder, "MAX_VALUES", 100)
-    assert "over 100 values" in refusal("- 1\n" * 100).message
+def test_too_many_values_are_refused_before_any_is_built(monkeypatch):
+    monkeypatch.setattr(builder.Builder, "document", None)
+    assert "over 1,000,000 values" in refusal("- 1\n" * 999_999).message
+
+
+def test_a_long_file_is_told_of_its_own_fault():
+    assert "never closed" in refusal('a: "' + "x" * 2_000_000).message
 
 
 @pytest.mark.parametrize(
     "source",
     [
-        "[" * 100_000,
+        "[" * 2_000_000,
         "- " * 100_000,
         "- &a0 []\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(200)),
     ],

@@ -10,6 +10,7 @@ from tests.support.replay import write_files
 
 FAULTS = {
     "- usr: hi": "did you mean `user`?",
+    "- seed: {collection: c, key: “1”, data: {}}": "curly quotes",
     "- hello": "must be a map",
     "- {}": "the step is empty",
     "- {user: hi, bot: ho}": "holds both `user` and `bot`",
@@ -109,3 +110,8 @@ def test_any_value_is_a_step_or_a_clear_refusal(plain):
     except InputError as error:
         outcome = str(error) or None
     assert outcome is not None
+
+
+@pytest.mark.parametrize("text", ["“Hello”", "price:\xa05", "name：Dana", "• one"])
+def test_a_text_that_looks_like_punctuation_is_written_so_that_it_reads_back(text):
+    assert parse_step({"user": text}).value.text == text

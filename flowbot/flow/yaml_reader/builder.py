@@ -1,5 +1,6 @@
 """Builds values and their places from a parser's events, within limits."""
 
+import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,15 +13,20 @@ from ruamel.yaml.events import (
     SequenceEndEvent,
 )
 
-from flowbot.flow.yaml_reader.document import Document, Entries, Place, Position, YamlError
+from flowbot.flow.yaml_reader.document import Document, Entries, Mark, Place, Position, YamlError
+from flowbot.flow.yaml_reader.lookalikes import BLANKS, find_lookalike
 from flowbot.flow.yaml_reader.masking import unmask
 from flowbot.flow.yaml_reader.scalars import resolve
 
 MAX_DEPTH = 100
-# An alias counts as all that it stands for, and a text as one more value for every 64 characters.
+# A list or map counts as two, an alias as all that it stands for, and a text as one more value
+# for every 64 characters.
 MAX_VALUES = 1_000_000
 _CHARACTERS_PER_VALUE = 64
+TOO_LARGE = f"the file holds over {MAX_VALUES:,} values, counting all that its aliases repeat"
 
+_NO_KEY = "a key must be text; put text that starts with `{` or `[` in quotes"
+_VISIBLE = re.compile(r"[^ ]")
 _CORE = "tag:yaml.org,2002:"
 _TEXT_TAGS = ("!", _CORE + "str")
 _OTHER_TAGS = tuple(_CORE + name for name in ("int", "float", "bool", "null", "map", "seq"))
@@ -34,42 +40,51 @@ class _Anchored(NamedTuple):
 
 
 class Builder:
-    def __init__(self, next_event: Callable[[], Any]) -> None:
+    def __init__(self, text: str, next_event: Callable[[], Any]) -> None:
+        self._document = Document(text)
         self._next_event = next_event
         self._anchors: dict[str, _Anchored] = {}
-        self._faults: list[YamlError] = []
         self._values = 0
         self._deepest = 0
 
-    def document(self, text: str) -> Document:
-        value, root = None, None
+    def document(self) -> Document:
+        document = self._document
         self._next_event()
         while type(opening := self._next_event()) is DocumentStartEvent:
             found, place = self._node(self._next_event(), 0)
             if found is not None:
-                if root is not None:
+                if document.root is not None:
                     raise _error("`---` starts a second document; keep one to a file", opening)
-                value, root = found, place
+                document.value, document.root = found, place
             self._next_event()
-        return Document(text, value, root, self._faults)
+        return document
 
     def _node(self, event: Any, depth: int) -> tuple[Any, Place]:
         if event.anchor is not None:
             alias = type(event) is AliasEvent
             return self._alias(event, depth) if alias else self._anchored(event, depth)
         if type(event) is not ScalarEvent:
-            self._count(event, 1, depth + 1)
+            self._count(event, 2, depth + 1)
             _is_tagged_as_text(event)
             read = self._map if type(event) is MappingStartEvent else self._list
             return read(event, depth + 1)
         text = event.value
         self._values += 1 + len(text) // _CHARACTERS_PER_VALUE
         if self._values > MAX_VALUES:
-            raise _too_large(event)
+            raise _error(TOO_LARGE, event)
         if not text.isascii():
             text = unmask(text, event.style == '"')
+            if not event.style:
+                self._doubt(text, event.start_mark)
+                text = text.strip(BLANKS)
         is_text = event.style if event.ctag is None else _is_tagged_as_text(event)
         return text if is_text else resolve(text), (event.start_mark, event.end_mark, text)
+
+    def _doubt(self, unquoted: str, start: Mark) -> None:
+        opens_line = not _VISIBLE.search(self._document.lines[start.line], 0, start.column)
+        if found := find_lookalike(unquoted, opens_line=opens_line):
+            at = Position(start.line + 1, start.column + found.offset + 1)
+            self._document.doubts.append(YamlError(found.message, at))
 
     def _list(self, opening: Any, depth: int) -> tuple[list[Any], Place]:
         values, places = [], []
@@ -84,15 +99,18 @@ class Builder:
         values: dict[str, Any] = {}
         entries: Entries = {}
         written: dict[str, Any] = {}
-        end = opening.end_mark
+        end, doubts = opening.end_mark, self._document.doubts
         while type(event := self._next_event()) is not MappingEndEvent:
+            doubted = len(doubts)
             _, (start, _, key) = self._node(event, depth)
-            if type(key) is not str or key.startswith("\xa0"):
-                key = _unusual_key(key, event)
+            if type(key) is not str:
+                raise _error(_NO_KEY, event)
+            if len(doubts) > doubted:
+                raise doubts[-1]
             value, place = self._node(self._next_event(), depth)
             end = place[1]
             if key in written:
-                self._faults.append(_duplicate(key, written[key], event))
+                self._document.faults.append(_duplicate(key, written[key], event))
                 continue
             written[key] = event
             if key == "<<" and type(event) is ScalarEvent and not event.style:
@@ -127,7 +145,7 @@ class Builder:
     def _count(self, event: Any, values: int, depth: int) -> None:
         self._values += values
         if self._values > MAX_VALUES:
-            raise _too_large(event)
+            raise _error(TOO_LARGE, event)
         if depth > self._deepest:
             self._deepest = depth
             if depth > MAX_DEPTH:
@@ -157,25 +175,11 @@ def _is_tagged_as_text(event: Any) -> bool:
     )
 
 
-def _unusual_key(key: object, event: Any) -> str:
-    if not isinstance(key, str):
-        raise _error("a key must be text; put text that starts with `{` or `[` in quotes", event)
-    if type(event) is ScalarEvent and not event.style:
-        raise _error("this line is indented with no-break spaces; use ordinary spaces", event)
-    return key
-
-
 def _duplicate(key: str, first: Any, second: Any) -> YamlError:
     return _error(
         f"the key `{key}` is written twice, on line {first.start_mark.line + 1} and on line "
         f"{second.start_mark.line + 1}; rename or remove one",
         second,
-    )
-
-
-def _too_large(event: Any) -> YamlError:
-    return _error(
-        f"the file holds over {MAX_VALUES:,} values, counting all that its aliases repeat", event
     )
 
 

@@ -43,11 +43,13 @@ Entries: TypeAlias = "dict[str, tuple[Mark, Place]]"
 
 
 class Document:
-    def __init__(self, text: str, value: Any, root: "Place | None", faults: list[YamlError]):
-        self.value = value
-        self.faults = faults
+    def __init__(self, text: str) -> None:
+        self.value: Any = None
+        self.root: Place | None = None
+        self.faults: list[YamlError] = []
+        self.doubts: list[YamlError] = []
+        """Valid YAML that is most likely not what was meant."""
         self._text = text
-        self._root = root
 
     @cached_property
     def lines(self) -> list[str]:
@@ -55,16 +57,16 @@ class Document:
 
     def position(self, path: Path, key: bool = False) -> Position:
         """Where the value or its key starts. A path that leads nowhere gives its nearest parent."""
-        if self._root is None:
+        if self.root is None:
             return Position(1, 1)
-        key_start, (start, _, _) = _follow(self._root, path)
+        key_start, (start, _, _) = _follow(self.root, path)
         return Position.of_mark(key_start if key else start)
 
     def end(self, path: Path) -> Position:
         """Just past the value's last character."""
-        if self._root is None:
+        if self.root is None:
             return Position(1, 1)
-        _, (start, end, _) = _follow(self._root, path)
+        _, (start, end, _) = _follow(self.root, path)
         line, column = end.line, end.column
         # The parser counts the blank lines after a `|` text as part of it.
         while line > start.line and not "".join(self.lines[line : line + 1])[:column].strip():
@@ -74,7 +76,7 @@ class Document:
 
     def typed(self, path: Path) -> str:
         """A scalar's text before it became a number or boolean; empty for a list or map."""
-        inside = _follow(self._root, path)[1][2] if self._root else ""
+        inside = _follow(self.root, path)[1][2] if self.root else ""
         return inside if isinstance(inside, str) else ""
 
 

@@ -7,7 +7,8 @@ from ruamel.yaml import YAML
 from ruamel.yaml.cyaml import CParser  # type: ignore[attr-defined]
 from ruamel.yaml.error import MarkedYAMLError
 
-from flowbot.flow.yaml_reader.builder import Builder
+from flowbot.flow.yaml_reader.builder import MAX_VALUES, TOO_LARGE, Builder
+from flowbot.flow.yaml_reader.counting import least_values
 from flowbot.flow.yaml_reader.document import Document, Position, YamlError
 from flowbot.flow.yaml_reader.masking import MASKS, mask
 from flowbot.flow.yaml_reader.remedies import explain
@@ -22,13 +23,15 @@ _LEFT_TO_PURE_PARSER = re.compile("scanning an anchor|block scalar: found a tab"
 def read_yaml(data: bytes) -> Document:
     text = _decode(data)
     masked = mask(text)
+    if len(text) > MAX_VALUES and least_values(masked.encode()) > MAX_VALUES:
+        raise YamlError(TOO_LARGE, Position(1, 1))
     try:
-        return Builder(CParser(masked.encode()).get_event).document(text)
+        return Builder(text, CParser(masked.encode()).get_event).document()
     except MarkedYAMLError as error:
         refusal = error
     if _LEFT_TO_PURE_PARSER.search(f"{refusal.context}: {refusal.problem}"):
         try:
-            return Builder(YAML(typ="safe", pure=True).parse(masked).__next__).document(text)
+            return Builder(text, YAML(typ="safe", pure=True).parse(masked).__next__).document()
         except MarkedYAMLError as error:
             refusal = error if error.problem_mark else refusal
         except (ValueError, OverflowError, AssertionError):
@@ -41,7 +44,7 @@ def _decode(data: bytes) -> str:
         raise YamlError(f"the file is over {MAX_BYTES // 2**20} MiB; split it", Position(1, 1))
     encoding = json.detect_encoding(data)  # JSON's rule is also YAML's.
     try:
-        text = data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+        text = data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n").lstrip("\ufeff")
     except UnicodeDecodeError as error:
         raise YamlError(
             "the file is not UTF-8 text: it is binary, or in an older encoding; save it as UTF-8",

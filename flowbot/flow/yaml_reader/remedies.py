@@ -1,10 +1,13 @@
 """Says in plain words what the parser's complaint means, and what to do about it."""
 
 import re
+from collections.abc import Iterable
+from itertools import islice
 
 from ruamel.yaml.error import MarkedYAMLError
 
 from flowbot.flow.yaml_reader.document import Position, YamlError
+from flowbot.flow.yaml_reader.lookalikes import find_lookalike, unseen_name
 from flowbot.flow.yaml_reader.masking import unmask
 
 _UNCLOSED_QUOTE = "this quote is never closed; add the closing {} at the end of the text"
@@ -31,6 +34,14 @@ _BY_PROBLEM = {
     "sequence entries are not allowed": "start a list on a line of its own, or quote the `-`",
     "unexpected ':'": "put a space after this colon or, if it is text, put the text in quotes",
 }
+_FOREIGN_LINES = {
+    "```": "this is Markdown's code fence; keep only what stands between the fences",
+    "<<<<<<< ": "this is the mark of a merge conflict; resolve it",
+    "// ": "a comment starts with `#`",
+    "{\\rtf": "the file is rich text; save it as plain text",
+    "<!DOCTYPE": "the file is a web page; download the raw file instead",
+}
+_LONGEST_LINE_SEARCHED = 1000
 _OPEN_QUOTE = re.compile(r"""(?:^|[:-] |[\[{,]) *+("(?:[^"\\]|\\.)*+|'(?:[^']|'')*+)$""")
 _KEY_THEN_TEXT = re.compile(r": +\S")
 
@@ -43,9 +54,15 @@ def explain(error: MarkedYAMLError, lines: list[str]) -> YamlError:
         return YamlError(_UNCLOSED_QUOTE.format(_split(lines, began)[1][:1]), began)
     if unclosed := _quote_left_open_above(lines, at):
         return unclosed
-    if hidden := _no_break_space(lines, range(max(at.line - 2, 1), at.line + 1)):
-        return hidden
     before, rest = _split(lines, at)
+    suspects = [at.line, began.line]
+    if "mapping values are not allowed" in problem and not _KEY_THEN_TEXT.search(before):
+        # A line that was taken for text runs on, and only at the next does the parser stumble.
+        suspects[:0] = islice((n for n in range(at.line - 1, 0, -1) if lines[n - 1].strip()), 1)
+    if pasted := _pasted(lines, suspects):
+        return pasted
+    if before.strip() and (unseen := unseen_name(rest[:1])):
+        return YamlError(f"{unseen} stands here; remove it", at)
     if rest.startswith("\t"):
         return YamlError(_TAB, at)
     for table, words, position in ((_BY_PROBLEM, problem, at), (_BY_CONTEXT, context, began)):
@@ -78,12 +95,17 @@ def _from_the_line(problem: str, before: str, rest: str) -> str:
     return f"this is not valid YAML ({unmask(problem)}); if it is text, put it in quotes"
 
 
-def _no_break_space(lines: list[str], numbers: range) -> YamlError | None:
-    """Pasted from a web page, it looks like the space that must follow a key."""
+def _pasted(lines: list[str], numbers: Iterable[int]) -> YamlError | None:
+    """What came along from a web page, a chat or a word processor."""
     for number in numbers:
-        if found := re.match(r"[ -]*[\w.-]+:\xa0", "".join(lines[number - 1 : number])):
-            message = "a no-break space follows this colon; replace it with an ordinary space"
-            return YamlError(message, Position(number, found.end()))
+        line = "".join(lines[number - 1 : number])
+        for opening, message in _FOREIGN_LINES.items():
+            if line.lstrip().startswith(opening):
+                return YamlError(message, Position(number, line.index(opening) + 1))
+        for lead in re.finditer(r"^ *+|(?<=[-:] ) *+", line[:_LONGEST_LINE_SEARCHED]):
+            rest = line[lead.end() :][:_LONGEST_LINE_SEARCHED]
+            if found := find_lookalike(rest, opens_line=lead.start() == 0):
+                return YamlError(found.message, Position(number, lead.end() + found.offset + 1))
     return None
 
 
