@@ -9,6 +9,10 @@ import msgspec
 from flowbot.core.errors import InputError
 
 _FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')
+"""How exports keep a spreadsheet from dropping a leading zero."""
+_TYPESET_MINUS = "\u2212"
+_UNSEEN = " \xa0\u200b\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff"
 _CONSTANTS = {
     **dict.fromkeys(("true", "True", "TRUE"), True),
     **dict.fromkeys(("false", "False", "FALSE"), False),
@@ -26,14 +30,20 @@ _NUMBERS = {
 
 
 def read_text(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and _needs_apostrophe(cell[1:]) else cell.strip()
+    if cell[:1] == "'" and (cell[1:].isdigit() or _needs_apostrophe(cell[1:])):
+        return cell[1:]
+    text = _trimmed(cell)
+    return formula[1] if text[:1] == "=" and (formula := _TEXT_FORMULA.fullmatch(text)) else text
 
 
 def read_value(cell: str, decimal: str | None = None, delimiter: str = ",") -> Any:
     """Raises InputError for digits that could be read in two ways."""
-    text = cell.strip()
+    text = _trimmed(cell)
     if text in _CONSTANTS:
         return _CONSTANTS[text]
+    if text[:1] == _TYPESET_MINUS and text[1:2].isdigit():
+        negative = read_value(f"-{text[1:]}", decimal, delimiter)
+        return text if isinstance(negative, str) else negative
     if digits := _DIGITS.fullmatch(text):
         if digits["exponent"]:
             return _scientific(text)
@@ -51,7 +61,7 @@ def read_value(cell: str, decimal: str | None = None, delimiter: str = ",") -> A
 
 def write_text(text: str) -> str:
     """For a column that is always read as text."""
-    is_plain = text == text.strip() and not text.startswith(("'", *_FORMULA))
+    is_plain = text == _trimmed(text) and not text.startswith(("'", *_FORMULA))
     return text if is_plain else write_value(text) or ""
 
 
@@ -65,10 +75,18 @@ def write_value(value: Any) -> str | None:
     return cell
 
 
+def _trimmed(cell: str) -> str:
+    """Ids and numbers come from web pages and phones with invisible marks around them."""
+    text = cell.strip()
+    return text if text.isascii() or not (bare := text.strip(_UNSEEN)).isascii() else bare
+
+
 def _needs_apostrophe(text: str) -> bool:
     # Behind the text's own apostrophes, so that one of them is not taken for the mark.
     bare = text.lstrip("'")
-    if not bare or text != text.strip() or bare.startswith(_FORMULA):
+    if not bare or text != _trimmed(text) or bare.startswith(_FORMULA):
+        return True
+    if bare != text and bare.isdigit():
         return True
     try:
         return bool(read_value(bare) != bare)

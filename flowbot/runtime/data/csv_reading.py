@@ -18,8 +18,10 @@ from flowbot.runtime.data.csv_writing import COLLECTION, EXPIRY, KEY, REST, TAGS
 from flowbot.runtime.data.entries import Entry, LineError, Reading
 from flowbot.runtime.data.text_lines import MAX_LINE_LENGTH
 
-HEADER_WITHIN_LINES = 100
+MAX_LINES_ABOVE_HEADER = 100
+_MOST_LINES_OF_A_HEADER = 20
 _SUM = re.compile(r"(grand |sub)?totals?:?|sum:?", re.IGNORECASE)
+_RULE = re.compile(r"\|(?: *:?-+:? *\|)+")
 _DELIMITERS = ",;\t|"
 
 Declarations = Callable[[str], Collection | None]
@@ -30,7 +32,7 @@ def read_csv(
 ) -> Iterator[tuple[int, Entry, int]]:
     """Each entry, after its line and before its size."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_LENGTH))
-    head = list(islice(lines, HEADER_WITHIN_LINES))
+    head = list(islice(lines, MAX_LINES_ABOVE_HEADER + 1))
     above, delimiter = _find_header(head, reading.key or KEY)
     rows = csv.reader(
         chain(head[above:], lines), delimiter=delimiter, skipinitialspace=True, strict=True
@@ -44,7 +46,7 @@ def read_csv(
             number = above + rows.line_num + 1
             last: tuple[int, Entry, list[str]] | None = None
             for row in rows:
-                if (joined := "".join(row).strip()) and row != header:
+                if (joined := "".join(row).strip()) and not _is_heading(row, header, delimiter):
                     entry = sheet.entry(row)
                     _check_new(seen, entry, number)
                     yield number, entry, len(joined) + sheet.header_size
@@ -65,22 +67,31 @@ def _find_header(head: list[str], key: str) -> tuple[int, str]:
     """How many lines are above it, and the delimiter."""
     found: list[tuple[bool, int, int, str]] = []
     widest: list[str] = []
-    for above, line in enumerate(head):
+    for above in range(len(head)):
+        lines = head[above : above + _MOST_LINES_OF_A_HEADER]
         for delimiter in _DELIMITERS:
             with suppress(csv.Error):
-                row = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+                row = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [])
                 names = [name for cell in row if (name := read_text(cell))]
                 widest = max(widest, names, key=len)
                 if _index_of(key, names) is not None:
                     found.append((len(names) == 1, above, -len(row), delimiter))
     if not found:
         shown = ", ".join(name[:40] for name in widest[:20])
+        where = f" in the first {len(head)} lines" if len(head) > MAX_LINES_ABOVE_HEADER else ""
         raise InputError(
-            f"no header row has a column `{key}`; name the column that holds the keys with "
+            f"no header row{where} has a column `{key}`; name the column that holds the keys with "
             f"`--key COLUMN` (the widest row has: {shown})"
         )
     _, above, _, delimiter = min(found)
     return above, delimiter
+
+
+def _is_heading(row: list[str], header: list[str], delimiter: str) -> bool:
+    """The header again, as where files were joined, or the rule under it in a Markdown table."""
+    if row[0].startswith("\ufeff"):
+        row = [row[0][1:].strip('"'), *row[1:]]
+    return row == header or (delimiter == "|" and bool(_RULE.fullmatch("|".join(row))))
 
 
 def _index_of(key: str, names: list[str]) -> int | None:

@@ -74,8 +74,11 @@ class Import:
         blank, first = next(((n, line) for n, line in numbered if not line.isspace()), (0, ""))
         if not first:
             return iter(())
+        if first.startswith("```"):
+            remedy = "keep only what stands between the fences"
+            raise LineError(blank + 1, f"this is Markdown's code fence; {remedy}")
         lines = chain(repeat("\n", blank), [first], lines)
-        looks_like = "jsonl" if re.match(r"\s*(\{|\[\s*(\{|$))", first) else "csv"
+        looks_like = "jsonl" if re.match(r"[\s\ufeff]*(\{|\[\s*(\{|$))", first) else "csv"
         if (self._reading.format or looks_like) == "jsonl":
             return read_json_lines(lines, self._reading.key)
         return read_csv(lines, self._reading, self._declarations.records.declaration)

@@ -13,8 +13,9 @@ _decode_entry = msgspec.json.Decoder(Entry).decode
 
 def read_json_lines(lines: Iterable[str], key: str | None) -> Iterator[tuple[int, Entry, int]]:
     """Each entry, after its line and before its size."""
-    for number, line in enumerate(lines, 1):
-        if line.isspace():
+    for number, written in enumerate(lines, 1):
+        # Files that were joined keep their byte order marks.
+        if not (line := written.lstrip("\ufeff").strip()):
             continue
         try:
             entry = _plain(msgspec.json.decode(line), key) if key else _record(line)

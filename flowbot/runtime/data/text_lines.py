@@ -9,12 +9,17 @@ from flowbot.core.errors import InputError
 from flowbot.runtime.data.entries import LineError
 
 MAX_LINE_LENGTH = 64 * 2**20
+_WORKBOOKS = (b"PK\3\4", b"\xd0\xcf\x11\xe0")
+"""How .xlsx, .ods and .numbers files begin, and how .xls files do."""
 
 
 def read_lines(stream: IO[bytes], encoding: str | None) -> Generator[str, None, None]:
     """Each with its line break. The stream stays open."""
     buffered = io.BufferedReader(cast(Any, stream))
-    encoding = encoding or json.detect_encoding(buffered.peek(4)[:4])
+    if (opening := buffered.peek(4)[:4]) in _WORKBOOKS:
+        buffered.detach()
+        raise InputError("this is a workbook or an archive; save the sheet as CSV UTF-8")
+    encoding = encoding or json.detect_encoding(opening)
     try:
         text = io.TextIOWrapper(buffered, encoding, errors="surrogateescape", newline="")
     except LookupError:

@@ -24,6 +24,11 @@ EUROPEAN = "key;name;phone;amount\r\na;Noël, Jr;0521234567;12,5\r\n007;דנה;+
         "\n\nkey\n" + CLEAN.replace("\n", ",,\n\n"),
         CLEAN.replace("key,name", "Key , name"),
         CLEAN.replace("\n007", "\nkey,name,phone,amount\n007"),
+        CLEAN.replace("\n007", '\n\ufeff"key",name,phone,amount\n007'),
+        "\ufeff\ufeff" + CLEAN.replace("007", "\u202a007\u202c"),
+        "Title\n" * 100 + CLEAN,
+        "| key | name | phone | amount |\n|---|:--|---|--:|\n"
+        "| a | Noël, Jr | 0521234567 | 12.5 |\n| 007 | דנה | +15555550100 | 7 |\n",
         EUROPEAN.replace(";", "\t").replace("12,5", "12.5").encode("utf-16"),
     ],
 )
@@ -50,6 +55,12 @@ async def test_a_sheet_reads_alike_however_it_was_saved(memory, saved):
         ("05.01.2026", {}, "05.01.2026"),
         ("192.168.100.200", {}, "192.168.100.200"),
         ("'42", {}, "42"),
+        ("'0521234567", {}, "0521234567"),
+        ('="0521234567"', {}, "0521234567"),
+        ("\u221212,5", {}, -12.5),
+        ("\u22125 degrees", {}, "\u22125 degrees"),
+        ("\u200e-3", {}, -3),
+        ("שלום!\u200f", {}, "שלום!\u200f"),
         ("'tis", {}, "'tis"),
         ("[1, 2]", {}, [1, 2]),
         ("[draft]", {}, "[draft]"),
@@ -74,6 +85,9 @@ async def test_what_a_cell_means(memory, cell, options, value):
         ("key,phone\na,9.72521E+11\n", "line 2: in column `phone`, .* has cut"),
         ("Title\nkey,v,v\n", "line 2: two columns are named `v`"),
         ("id,name\n1,x\n", r"--key COLUMN.*id, name"),
+        pytest.param("Title\n" * 101 + CLEAN, "no header row in the first 101 lines", id="late"),
+        (f"```csv\n{CLEAN}```\n", "line 1: this is Markdown's code fence"),
+        (b"PK\3\4\x14\0\xff", "this is a workbook.*save the sheet as CSV"),
         ("key,_expiresAt\na,soon\n", "line 2: the expiry, `soon`, is no date"),
         ("key,v\na,1\nb,Noël\n".encode("cp1252"), "line 3: this is not utf-8 text.*--encoding"),
     ],
@@ -89,6 +103,11 @@ async def test_another_encoding_key_column_and_tags(memory):
     await load(data := data_of(memory), sheet, key="id", encoding="cp1252")
     record = await data.get("c", 12)
     assert (record["data"], record["tags"]) == ({"id": "12", "name": "Noël"}, ["new", "vip"])
+
+
+async def test_a_column_name_may_wrap(memory):
+    await load(data := data_of(memory), '"full\nname",key\nDana,a\n')
+    assert await stored(data) == {"a": {"full\nname": "Dana"}}
 
 
 async def test_a_model_decides_what_is_text(memory):

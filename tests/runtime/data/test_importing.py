@@ -9,6 +9,11 @@ from tests.support.data import NOW, data_of, dump, load, stored
 GOOD = '{"key": "a", "data": {"n": 1}}\n'
 
 
+async def test_files_that_were_joined_read_as_one(memory):
+    await load(data := data_of(memory), "\ufeff" + GOOD + "\ufeff" + GOOD.replace('"a"', '"b"'))
+    assert await stored(data) == {"a": {"n": 1}, "b": {"n": 1}}
+
+
 async def test_an_export_moves_to_another_store_byte_for_byte(memory, backend):
     for step in range(3):
         data = data_of(memory, Collection("log", history=5), now=NOW + step)
