@@ -13,12 +13,14 @@ _WORDS = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)|\.([0-9]+)\
 
 def compile_query(source: str) -> Callable[[Any], Any]:
     import jmespath
-    from jmespath.exceptions import JMESPathError, JMESPathTypeError
+    from jmespath.exceptions import JMESPathTypeError
 
     try:
         query = jmespath.compile(re.sub(_WORDS, _standard_spelling, source))
         _check_functions(query.parsed)
-    except (JMESPathError, RecursionError) as error:
+    except SourceError:
+        raise
+    except (ValueError, RecursionError) as error:
         cause = str(error).splitlines()[0].removesuffix(":").removesuffix(", for expression")
         raise SourceError(f"`{source}` is not JMESPath: {cause}") from None
 
@@ -31,7 +33,7 @@ def compile_query(source: str) -> Callable[[Any], Any]:
             # The library's own message quotes the value, which may be huge or private.
             wanted = " or ".join(error.expected_types)
             raise EvaluationError(f"{error.function_name}() needs {wanted}") from None
-        except (TypeError, ValueError, OverflowError) as error:
+        except (TypeError, ValueError, OverflowError, RecursionError) as error:
             raise EvaluationError(f"`{source}` failed: {error}") from None
 
     return search

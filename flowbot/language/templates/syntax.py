@@ -20,7 +20,7 @@ _SPACE = re.compile(r"\s*")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # These are left to `re`'s cache, so that a flow of plain paths never pays for compiling them.
 _QUERY_TOKEN = rf"""{_STRING}|'(?:[^'\\]++|\\.)*+'|`[^`]*`|[][(){{}}|%]"""
-_ARGUMENT_TOKEN = rf"(?s){_STRING}|[][(){{}}%'\"]"
+_ARGUMENT_TOKEN = rf"(?s){_STRING}|[][(){{}}%'\"“”„‘’]"
 _NOT_JSON = r"(?s)(\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt])|\\|[\x00-\x1f]"
 _LOOKS_LIKE_A_PATH = r"[^\W\d][\w.\[\]*+-]*(?:\([^()\n]*\))?(?:%|\|[A-Za-z])"
 _PERCENT_ENCODED = r"%[0-9A-Fa-f]{2}%[0-9A-Fa-f]{2}"
@@ -132,6 +132,8 @@ def _closing_bracket(text: str, start: int) -> int:
     for token in re.compile(_ARGUMENT_TOKEN).finditer(text, start):
         if token[0] == "'":
             raise SourceError("write an argument in double quotes, not single", token.start())
+        if not token[0][0].isascii():
+            raise SourceError(f'write a straight `"` for the curly `{token[0]}`', token.start())
         if token[0] == '"':
             raise SourceError('this argument is not closed; end it with `"`', token.start())
         if token[0] == "%":

@@ -50,6 +50,8 @@ def test_what_a_template_yields_is_not_read_again():
         ("%chat:title|%", "name must follow", "|"),
         ("%chat:title|split(',')%", "double quotes", "','"),
         ('%chat:title|split(",)%', "not closed", '",'),
+        ("%chat:title|split(“,”)%", 'a straight `"`', "“"),
+        pytest.param(f"%chat:labels[?a][{'9' * 5000}]%", "is not JMESPath", "labels", id="digits"),
         ("%chat:title|slice(1%", "not closed", "(1"),
         ("%chat:title|slice(one)%", "JSON values", "(one"),
         ("%chat:title|trim(1)%", "takes no arguments", "trim"),
