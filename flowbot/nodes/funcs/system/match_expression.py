@@ -37,7 +37,7 @@ class MatchExpression(Func, name="system/matchExpression", extra="allow"):
     def check(cls, written: Written) -> Iterable[Problem]:
         if "expression" not in written.params:
             message = "there is no `expression`, so the node always fails; add one"
-            yield Problem((), message, "missing-key")
+            yield Problem((), message, "missing-key", is_warning=True)
 
     def run(self, step: Step) -> Done | Failed:
         if self.expression is None:
