@@ -4,7 +4,7 @@ from flowbot.core import events
 from flowbot.core.chat import Status
 from flowbot.core.errors import NodeError
 from flowbot.core.messages import Message
-from flowbot.engine import hearing, privacy, sessions, views
+from flowbot.engine import hearing, sessions, views
 from flowbot.engine.reminders import set_reminder
 from flowbot.engine.timers import wake
 from flowbot.engine.turn import Turn
@@ -25,8 +25,6 @@ async def handle(turn: Turn) -> None:
         wait = turn.session.wait
         if wait is None or wait.on != "delay" or await hearing.outlast_delay(turn, wait):
             await walk(turn, hearing.react(turn, action.message))
-        if turn.said_is_sensitive:
-            turn.recent.said = privacy.hide_message(action.message)
     elif type(action) is events.Wake:
         await wake(turn)
     elif type(action) is not events.Post:

@@ -23,6 +23,7 @@ def note(turn: Turn, message: Incoming) -> None:
         turn.said_in = session.id
     if session.sensitive_until > turn.now:
         turn.said_is_sensitive = True
+        recent.said = privacy.hide_message(message)
         session.sensitive_files += tuple(media.file_id for media in message.media)
         session.secrets = tuple(dict.fromkeys([*session.secrets, *privacy.secrets_in(message)]))
 

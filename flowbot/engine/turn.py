@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from flowbot.core.chat import Chat, Recent, Reminder, Session
 from flowbot.core.errors import NodeError
-from flowbot.core.events import Entry, Event, Fact, Remind
+from flowbot.core.events import Entry, Event, Fact, Remind, Say
 from flowbot.core.messages import Incoming, Message, Notice, Output
 from flowbot.engine import privacy, views
 from flowbot.engine.history import FIRST_TURNS, MAX_MESSAGES, History
@@ -44,6 +44,8 @@ class Turn:
     """Sensitive uploads, to be erased once the turn is committed."""
     learnt_masks: Mapping[str, str] = {}
     """For the variables read in this turn, and the secrets of a session that ended in it."""
+    echo_masks: privacy.Masks = {}
+    """For those of the variables that may not stand in another system's reply either."""
     shows_env = True
     _earlier: list[Entry] | None = None
     _has_whole_history = False
@@ -97,6 +99,7 @@ class Turn:
         if (value := self.world.harness.env(name)) is None:
             raise EvaluationError(f"the environment variable {name} is not set")
         self.learnt_masks = {**self.learnt_masks, **privacy.masks_for([value], f"<{name}>")}
+        self.echo_masks = self.echo_masks | privacy.echo_masks_for(name, value)
         return value
 
     def markup(self, text: str) -> str | None:
@@ -121,7 +124,9 @@ class Turn:
 
     @property
     def said(self) -> Incoming | None:
-        return self.recent.said
+        # A sensitive message is kept hidden, but its own turn may route by it.
+        action = self.event.action
+        return action.message if isinstance(action, Say) else self.recent.said
 
     @property
     def said_at(self) -> int:

@@ -53,6 +53,18 @@ def test_sensitivity_ends_with_its_ttl(bot_of, clock):
     assert [m["text"] for m in bot.history("a")] == [HIDDEN, "later", "Got later"]
 
 
+def test_its_own_turn_routes_by_a_sensitive_message_but_finds_it_in_no_last_message(bot_of):
+    routed = """
+    route:
+      {type: func, func_type: system, func_id: keywordsRoute, params: {last: ^4111},
+       on_complete: handoff}
+    last: {type: notify, messages: ["%chat:lastMessage.text%"], on_complete: resolved}
+    """
+    bot = bot_of(FLOW.replace("NEXT", "route") + routed)
+    bot.start("a", "hide")
+    assert texts(bot.send("a", CARD)) == [HIDDEN]
+
+
 UPLOADS = """
     start:
       {type: func, func_type: chat, func_id: sensitiveSession, params: {action: start},
