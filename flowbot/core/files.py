@@ -28,8 +28,8 @@ def plain_filename(name: str) -> str:
 class FileStore(Protocol):
     """The uploads of one flow's chats. Times are epoch milliseconds."""
 
-    async def put(self, chat_id: str, upload: Upload, now: int) -> str:
-        """Gives its `fileId`, 24 hex digits. Raises InputError if it is too large."""
+    async def put(self, chat_id: str, upload: Upload, now: int, file_id: str = "") -> str:
+        """Gives its `fileId`, by default 24 new hex digits. Raises InputError if too large."""
 
     async def get(self, chat_id: str, file_id: str, now: int) -> Upload | None:
         """None if it has expired, or is another chat's."""

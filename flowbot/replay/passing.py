@@ -32,9 +32,17 @@ async def wait(runtime: Runtime, stage: Stage, milliseconds: int) -> None:
         if instants > MAX_INSTANTS:
             raise MismatchError(f"timers fire over {MAX_INSTANTS:,} times in it; wait for less")
         await _in_order(stage, runtime.fire())
+        await empty_outbox(runtime, stage)  # before it expires, later in this wait
         if instants % 256 == 0:
             await asyncio.sleep(0)  # a store in memory never yields, and Ctrl-C needs it to
     stage.clock.move_to(max(end, runtime.now()))
+    if runtime.flow.settings.triggers and not stage.mocks.missing:
+        # The ticks at which a `watch` would have found nothing must not count as missed later on.
+        await runtime.triggers.fire()
+
+
+async def fire_due_timers(runtime: Runtime, stage: Stage) -> None:
+    await _in_order(stage, runtime.fire_timers())
 
 
 async def pass_delays(runtime: Runtime, stage: Stage) -> None:
@@ -51,6 +59,14 @@ async def pass_delays(runtime: Runtime, stage: Stage) -> None:
             raise MismatchError("timers and delays keep setting each other off, and never end")
         for chat_id in sorted(chat_id for when, chat_id in due if when == at):
             await runtime.turns.wake(chat_id)
+
+
+async def empty_outbox(runtime: Runtime, stage: Stage) -> None:
+    if stage.deliver:
+        await stage.deliver()
+    elif stage.outbox_is_filled:
+        stage.outbox_is_filled = False
+        await runtime.drain()  # the stage has heard it all already
 
 
 async def _in_order(stage: Stage, firing: Awaitable[None]) -> None:

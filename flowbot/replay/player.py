@@ -75,7 +75,8 @@ class Player:
 
     async def play(self, step: Step) -> None:
         if step.is_claim:
-            unclaimed = self.stage.unclaimed
+            if not (unclaimed := self.stage.unclaimed):
+                await self.fire_due_timers()
             check_claim(step, unclaimed.popleft() if unclaimed else None, self.chat_id)
         elif step.is_input:
             self.check_all_claimed()
@@ -83,6 +84,11 @@ class Player:
             await self._settle()
         else:
             await self._arrange_or_check(step)
+
+    async def fire_due_timers(self) -> None:
+        """For a claim that finds no output: a reminder that is due already needs no `wait`."""
+        await passing.fire_due_timers(self.runtime, self.stage)
+        await self._settle()
 
     def take_outputs(self) -> list[Sent]:
         """Claims all outputs, whatever they are."""
@@ -141,9 +147,7 @@ class Player:
     async def _settle(self) -> None:
         stage = self.stage
         await passing.pass_delays(self.runtime, stage)
-        if stage.outbox_is_filled:
-            stage.outbox_is_filled = False
-            await self.runtime.drain()  # the stage has heard it all already
+        await passing.empty_outbox(self.runtime, stage)
         if node := stage.mocks.missing:
             stage.mocks.missing = None
             raise MismatchError(
@@ -182,10 +186,11 @@ class Player:
     async def _upload(self, file: steps.Upload) -> Media:
         from mimetypes import guess_type
 
-        content_type = guess_type(file.filename)[0] or "application/octet-stream"
+        content_type = file.content_type or guess_type(file.filename)[0] or ""
         written = Upload(file.content.encode(), file.filename, content_type)
         upload = self.stage.uploads.pop(file.filename, written)
-        file_id = await self.runtime.services.files.put(self.chat_id, upload, self.runtime.now())
+        files, now = self.runtime.services.files, self.runtime.now()
+        file_id = await files.put(self.chat_id, upload, now, file.file_id)
         return Media(file.media_type, file.url, file_id, file.filename, file.caption)
 
     def _tap(self, title: str) -> Incoming:

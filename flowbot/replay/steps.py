@@ -44,8 +44,14 @@ def _or_text(model: type[Params], key: str) -> BeforeValidator:
 
 
 class Upload(Params):
+    older_keys = {"type": "mediaType", "id": "fileId", "mimeType": "contentType"}
+
     media_type: MediaType = Field("image", alias="mediaType")
     """The kind of file."""
+    file_id: str = Field("", alias="fileId")
+    """The id under which it is stored. Default: a new one."""
+    content_type: str = Field("", alias="contentType")
+    """Such as `image/png`. Default: by its name."""
     filename: str = ""
     """The file's name."""
     caption: str = ""

@@ -76,7 +76,10 @@ class _Revision:
                 if step.is_input:
                     edits += self._revise(stretch, player.take_outputs())
                     stretch = []
-                if not step.is_claim and step.kind not in ("expect", "stored"):
+                if step.is_claim:
+                    if sum(p.step.is_claim for p in stretch) >= len(player.stage.unclaimed):
+                        await player.fire_due_timers()
+                elif step.kind not in ("expect", "stored"):
                     await player.play(step)
                 stretch.append(_Played(path, step, player.chat_id))
             edits += self._revise(stretch, player.take_outputs())

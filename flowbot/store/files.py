@@ -1,6 +1,7 @@
 """Uploads: whose they are, how long they stay, and the signed links to them."""
 
 import base64
+import hashlib
 import hmac
 import os
 import re
@@ -62,7 +63,7 @@ class Files:
         self._bot = bot
         self._secret = b""
 
-    async def put(self, chat_id: str, upload: Upload, now: int) -> str:
+    async def put(self, chat_id: str, upload: Upload, now: int, file_id: str = "") -> str:
         owner, size = self._owner(chat_id), len(upload.content)
         if size > MAX_UPLOAD_BYTES:
             limit = f"the limit of {MAX_UPLOAD_BYTES // 2**20} MiB"
@@ -71,19 +72,22 @@ class Files:
         if sum(max(held, LEAST_COUNTED_BYTES) for held in sizes) > MAX_CHAT_BYTES:
             limit = f"the limit of {MAX_CHAT_BYTES // 2**20} MiB"
             raise InputError(f"this chat's uploads would be over {limit}, until some expire")
-        file = StoredFile(os.urandom(_ID_BYTES).hex(), owner, now + UPLOAD_MS, _cleaned(upload))
+        file_id = file_id or os.urandom(_ID_BYTES).hex()
+        file = StoredFile(_stored_id(owner, file_id), owner, now + UPLOAD_MS, _cleaned(upload))
         await self._backend.put(file, now)
-        return file.id
+        return file_id
 
     async def get(self, chat_id: str, file_id: str, now: int) -> Upload | None:
-        file = await self._backend.get(file_id, now) if _is_file_id(file_id) else None
-        return file.upload if file and file.owner == self._owner(chat_id) else None
+        owner = self._owner(chat_id)
+        file = await self._backend.get(_stored_id(owner, file_id), now)
+        return file.upload if file and file.owner == owner else None
 
     async def link(self, chat_id: str, file_id: str, now: int, until: int) -> str | None:
         owner = self._owner(chat_id)
-        if not (_is_file_id(file_id) and await self._backend.keep(file_id, owner, now, until)):
+        stored_id = _stored_id(owner, file_id)
+        if not await self._backend.keep(stored_id, owner, now, until):
             return None
-        claim = bytes.fromhex(file_id) + until.to_bytes(_TIME_BYTES)
+        claim = bytes.fromhex(stored_id) + until.to_bytes(_TIME_BYTES)
         token = base64.urlsafe_b64encode(claim + await self._signature(claim)).decode()
         public_url = os.environ.get(URL_SETTING, "").strip() or DEFAULT_URL
         return f"{public_url.rstrip('/')}/files/{token}"
@@ -100,7 +104,9 @@ class Files:
         return file.upload if file else None
 
     async def erase(self, chat_id: str, file_ids: Collection[str] | None = None) -> None:
-        await self._backend.erase(self._owner(chat_id), file_ids)
+        owner = self._owner(chat_id)
+        stored_ids = None if file_ids is None else [_stored_id(owner, id) for id in file_ids]
+        await self._backend.erase(owner, stored_ids)
 
     async def sweep(self, now: int) -> None:
         while await self._backend.reap(now):
@@ -112,6 +118,14 @@ class Files:
     async def _signature(self, claim: bytes) -> bytes:
         self._secret = self._secret or await self._backend.secret(os.urandom(32))
         return hmac.digest(self._secret, claim, "sha256")[:_SIGNATURE_BYTES]
+
+
+def _stored_id(owner: str, file_id: str) -> str:
+    """A test may name its uploads as it likes, but a link has room only for ids of one length."""
+    if _is_file_id(file_id):
+        return file_id
+    named = f"{owner}\x1f{file_id}".encode(errors="replace")
+    return hashlib.blake2b(named, digest_size=_ID_BYTES).hexdigest()
 
 
 def _cleaned(upload: Upload) -> Upload:

@@ -1,5 +1,7 @@
+import pytest
+
 from flowbot.replay.clock import DEFAULT_NOW
-from tests.support.replay import assert_passes, replay
+from tests.support.replay import assert_passes, replay, run_tests, write_files
 
 REMINDERS = """
     start:
@@ -67,3 +69,42 @@ def test_only_a_wait_fires_triggers_and_their_failures_need_claims(tmp_path):
 
 def test_the_clock_has_an_end(tmp_path):
     assert "years 1970 to 8999" in replay(tmp_path, "- wait: 365000d\n" * 8).output
+
+
+@pytest.mark.parametrize("pause", ["", "- wait: 0s\n", "- wait: 1m\n"])
+def test_a_reminder_that_is_due_at_once_comes_with_or_without_a_wait(tmp_path, pause):
+    path = write_files(
+        tmp_path, f"- user: hi\n{pause}- bot: Well?", REMINDERS % ("ask", "0s", "resolved")
+    )
+    written = path.read_text()
+    assert_passes(run_tests(path))
+    assert_passes(run_tests(path, "--update"))
+    assert path.read_text() == written
+
+
+def test_a_claim_does_not_hasten_a_later_reminder(tmp_path):
+    result = replay(tmp_path, "- user: hi\n- bot: Well?", REMINDERS % ("ask", "1s", "resolved"))
+    assert "nothing more came" in result.output
+
+
+def test_a_watch_keeps_to_its_ticks_when_another_timer_fires_between_them(tmp_path):
+    flow = """
+        triggers: {orders: {every: 1h, watch: orders, node: job}}
+        nodes:
+          start:
+            {type: func, func_type: chat, func_id: schedule, params: {node: idle, in: 5m},
+             on_complete: resolved}
+          idle: {type: func, func_type: system, func_id: noop, on_complete: resolved}
+          job:
+            {type: func, func_type: crm, func_id: sync, params: {at: '%time:now("HH:mm")%'},
+             on_complete: resolved}
+    """
+    steps = """
+        - mock: {node: job}
+        - wait: 90m
+        - seed: {collection: orders, key: a, data: {}}
+        - user: hi
+        - wait: 1h
+        - expect: {"calls[*].params.at": ["12:00"]}
+    """
+    assert_passes(replay(tmp_path, steps, flow))

@@ -154,3 +154,27 @@ async def test_on_the_real_clock_steps_apply_but_time_cannot_be_moved(tmp_path):
         with pytest.raises(InputError, match="real clock"):
             await player.play(parse_step({"wait": "1m"}))
         await player.close()
+
+
+@pytest.mark.parametrize("media", ["{fileId: scan-1}", "{id: scan-1, type: document}"])
+def test_an_upload_can_be_sent_on_under_the_id_that_its_step_gives(tmp_path, media):
+    flow = """
+        start: {type: prompt, prompt_type: text, messages: [File?], on_complete: post}
+        post:
+          type: func
+          func_type: system
+          func_id: request
+          params:
+            url: https://crm.example/
+            method: post
+            files: {scan: {id: "%state:node.start.fileId%"}}
+          on_complete: resolved
+    """
+    steps = f"""
+        - mock: {{node: post}}
+        - user: hi
+        - bot: File?
+        - user: {{media: {media}}}
+        - expect: {{"calls[0].params.files.scan.id": scan-1, chat.status: 3}}
+    """
+    assert_passes(replay(tmp_path, steps, flow))
