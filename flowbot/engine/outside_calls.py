@@ -12,8 +12,6 @@ from flowbot.flow.model import Node
 from flowbot.language.values import MISSING
 
 TIMEOUT_SECONDS = 300
-SHORTEST_SECRET = 6
-"""A variable such as `eu` or `200` is no secret, and hiding it would spoil honest replies."""
 
 
 async def call_outside(turn: Turn, node: Node, params: Any) -> Done | Failed:
@@ -44,8 +42,7 @@ def _checked(turn: Turn, outcome: object) -> Done | Failed:
     """A copy that can be stored, without the secrets that the other system may have echoed."""
     if not isinstance(outcome, Done | Failed):
         raise NodeError(f"`run` must return Done or Failed, not {type(outcome).__name__}")
-    masks = {s: shown for s, shown in turn.learnt_masks.items() if len(s) >= SHORTEST_SECRET}
-    result = outcome.result
+    masks, result = turn.echo_masks, outcome.result
     if result is not MISSING:
         result = mask(as_data(result, "the result"), masks)
     if isinstance(outcome, Failed):

@@ -1,5 +1,6 @@
 """Keeps secrets and the content of a sensitive session out of what is shown or kept."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -13,6 +14,8 @@ from flowbot.language.values import number_text, percent_encode, to_json, to_tex
 HIDDEN = "[hidden]"
 # Shorter secrets are masked only where they are the whole value, or any text with a `1` would go.
 _SHORTEST_PART = 3
+_SECRET_NAME = r"(?i)PASSW|SECRET|TOKEN|(^|_)(PIN|PASS|PASSCODE|PWD|OTP|AUTH|KEY|APIKEY)\d*(_|$)"
+_PLAIN_SETTING = r".{0,5}|https?://[\w.:\[\]-]+/?"
 
 Masks = dict[str, str]
 """From a secret to what is shown in its place."""
@@ -20,6 +23,12 @@ Masks = dict[str, str]
 
 def masks_for(secrets: Iterable[str], shown: str = HIDDEN) -> Masks:
     return {form: shown for secret in secrets for form in _forms_of(secret) if form}
+
+
+def echo_masks_for(name: str, value: str) -> Masks:
+    """For a variable in another system's reply, which hiding `eu` or a link's host would spoil."""
+    is_secret = re.search(_SECRET_NAME, name) or not re.fullmatch(_PLAIN_SETTING, value.strip())
+    return masks_for([value], f"<{name}>") if is_secret else {}
 
 
 def _forms_of(secret: str) -> tuple[str, ...]:

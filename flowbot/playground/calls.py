@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from flowbot.core.outcomes import Failed, Outcome
-from flowbot.engine.outside_calls import SHORTEST_SECRET
-from flowbot.engine.privacy import Masks, mask, masks_for
+from flowbot.engine.privacy import Masks, echo_masks_for, mask
 from flowbot.flow.model import Node
 from flowbot.replay.mocks import NO_MOCK, Mocks, why_unfit
 from flowbot.replay.steps import MockStep
@@ -42,8 +41,8 @@ class Calls(Mocks):
 
     def env(self, name: str) -> str | None:
         value = os.environ.get(name)
-        if value and len(value) >= SHORTEST_SECRET:
-            self._masks |= masks_for([value], f"<{name}>")
+        if value:
+            self._masks |= echo_masks_for(name, value)
         return value
 
     def witness(self, node: Node, kind: str, value: Any) -> None:

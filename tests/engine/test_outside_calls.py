@@ -137,3 +137,23 @@ async def test_a_short_variable_spoils_no_reply(run_node, site, monkeypatch):
     site.answers({"price": "1200"})
     ran = await run_node(func("request", url=f"{site.url}/%env:PAGE%", keepResponse=True))
     assert ran.result == {"statusCode": 200, "response": {"price": "1200"}}
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "shown"),
+    [
+        ("DOOR_PIN", "4821", "<DOOR_PIN>"),
+        ("SHIPPING", "air", "air"),
+        ("SHOP_URL", "https://shop.example", "https://shop.example"),
+        ("SHOP_URL", "https://shop.example/hooks/Zq9", "<SHOP_URL>"),
+        ("SHOP_URL", "https://bot:Zq9@shop.example", "<SHOP_URL>"),
+        ("SECRET_URL", "https://Zq9.example", "<SECRET_URL>"),
+    ],
+)
+async def test_only_a_plain_setting_stays_in_a_reply(
+    run_node, site, monkeypatch, name, value, shown
+):
+    monkeypatch.setenv(name, value)
+    site.answers({"echo": f"{value}/1"})
+    call = func("request", url=site.url, headers={"Value": f"%env:{name}%"}, keepResponse=True)
+    assert (await run_node(call)).result["response"] == {"echo": f"{shown}/1"}
