@@ -28,6 +28,19 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addini("flowbot_timezone", "An IANA name, in place of the flows' `timezone`.")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("flowbot_store") != "memory://":
+        from flowbot.replay.stores import deferring_signals
+
+        def interrupt() -> None:
+            raise KeyboardInterrupt
+
+        # So that a run that is told to end still removes its namespaces.
+        signals = ExitStack()
+        signals.enter_context(deferring_signals(interrupt))
+        config.add_cleanup(signals.close)
+
+
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not is_conversation_file(file_path.name):
         return None

@@ -29,7 +29,9 @@ def running(*arguments):
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(n, signal.SIG_DFL) for n in (signal.SIGINT, signal.SIGHUP)
+        ],
     ) as process:
         try:
             yield process
@@ -142,20 +144,40 @@ def test_a_real_namespace_is_neither_seen_nor_changed(folder):
     assert rows() == before != []
 
 
-def test_ctrl_c_leaves_nothing_in_the_store(folder, redis_url):
+@pytest.mark.parametrize(
+    ("number", "status"),
+    [(signal.SIGINT, 1), (signal.SIGTERM, -signal.SIGTERM), (signal.SIGHUP, -signal.SIGHUP)],
+)
+def test_a_signal_leaves_nothing_in_the_store(folder, redis_url, number, status):
+    write_slow_conversation(folder)
+    with redis.Redis.from_url(redis_url) as client, running("-v", "--store", redis_url) as process:
+        read_until(process, "passed")
+        while not client.keys("*throwaway*"):
+            assert process.poll() is None
+        process.send_signal(number)
+        assert process.wait(20) == status
+        assert "Traceback" not in process.stdout.read()
+        assert client.keys("*throwaway*") == []
+
+
+def test_a_signal_leaves_nothing_in_a_file(folder, sqlite_url):
+    write_slow_conversation(folder)
+    with running("-v", "--store", sqlite_url) as process:
+        read_until(process, "passed")
+        with closing(sqlite3.connect(folder / "store.db")) as database:
+            while not database.execute("SELECT key FROM chats").fetchall():
+                assert process.poll() is None
+            process.terminate()
+            assert process.wait(20) == -signal.SIGTERM
+            assert database.execute("SELECT key FROM chats").fetchall() == []
+
+
+def write_slow_conversation(folder):
     job = "job: {type: func, func_type: system, func_id: noop, on_complete: resolved}"
     (folder / "flow.yaml").write_text(f"triggers: {{a: {{every: 1s, node: job}}}}\n{SHOP}{job}")
     (folder / "z.chat.yaml").write_text(
         "flow: flow.yaml\nconversations: {slow: [user: hi, bot: Name?, wait: 10d]}"
     )
-    with redis.Redis.from_url(redis_url) as client, running("-v", "--store", redis_url) as process:
-        read_until(process, "passed")
-        while not client.keys("*throwaway*"):
-            assert process.poll() is None
-        process.send_signal(signal.SIGINT)
-        assert process.wait(20) == 1
-        assert "Traceback" not in process.stdout.read()
-        assert client.keys("*throwaway*") == []
 
 
 def test_watch_runs_again_on_each_save_and_outlives_faults(folder):

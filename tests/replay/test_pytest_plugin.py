@@ -1,5 +1,8 @@
+import signal
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -22,6 +25,20 @@ def test_each_conversation_is_an_item_and_a_faulty_file_an_error(tmp_path):
     assert "bad.chat.yaml:2:21: error: unknown key `usr`" in output
     assert "1 failed, 2 passed" in output
     assert "Traceback" not in output
+
+
+def test_a_run_that_is_told_to_end_leaves_nothing_in_the_store(tmp_path, sqlite_url):
+    write_files(tmp_path, "- user: hi\n- bot: Name?\n")
+    (tmp_path / "test_it.py").write_text(
+        "import signal\n"
+        "def test_it(flowbot_chat):\n"
+        "    assert flowbot_chat('flow.yaml').user('hi').messages\n"
+        "    signal.raise_signal(signal.SIGTERM)\n"
+    )
+    command = [sys.executable, "-m", "pytest", "test_it.py", f"--flowbot-store={sqlite_url}"]
+    assert subprocess.run(command, cwd=tmp_path, timeout=60).returncode == -signal.SIGTERM
+    with closing(sqlite3.connect(tmp_path / "store.db")) as database:
+        assert database.execute("SELECT key FROM chats").fetchall() == []
 
 
 def test_importing_it_loads_nothing_heavy():
