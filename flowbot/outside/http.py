@@ -22,6 +22,8 @@ from flowbot.outside.guard import SETTING as GUARD_SETTING
 PROXY_SETTING = "FLOWBOT_PROXY"
 # Shorter than servers keep an idle connection, since a call on a closed one is not made again.
 _KEEP_ALIVE_SECONDS = 1.5
+MAX_HEADER_BYTES = 64 * 2**10
+"""Of one in a reply. aiohttp's own 8 kB are less than some sites' cookies and security policies."""
 
 
 class HttpClient:
@@ -59,6 +61,7 @@ class HttpClient:
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": "flowbot"},
             middlewares=[_only_once],
+            max_field_size=MAX_HEADER_BYTES,
         )
 
     def _proxy_for(self, request: HttpRequest) -> URL | None:

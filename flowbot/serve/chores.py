@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from flowbot.channels.channel import RetryError
 from flowbot.serve.logs import describe, log
 
 
@@ -14,9 +15,12 @@ async def repeat(
     """Runs `step` again and again, with a pause between. A lasting fault is logged once."""
     fault = None
     while not stop.is_set():
+        pause = seconds
         try:
             await step()
         except Exception as error:
+            if isinstance(error, RetryError):
+                pause = max(seconds, error.after_seconds or 0)
             if fault != (fault := describe(error)):
                 log(logging.ERROR, "a chore failed", chore=name, **fault)
         else:
@@ -24,7 +28,7 @@ async def repeat(
                 log(logging.INFO, "a chore works again", chore=name)
             fault = None
         with suppress(TimeoutError):
-            async with asyncio.timeout(seconds):
+            async with asyncio.timeout(pause):
                 await stop.wait()
 
 

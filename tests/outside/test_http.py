@@ -181,3 +181,8 @@ async def test_the_configured_proxy_is_used_only_on_request(client, site):
     await call(site.url)
     await client()(site.url, proxy=True)
     assert ["Proxy-Authorization" in seen.headers for seen in site.seen] == [True, False, False]
+
+
+async def test_a_reply_may_have_a_long_header(client, site):
+    site.reply = lambda _: web.Response(text="ok", headers={"Set-Cookie": "a=" + "x" * 60_000})
+    assert (await client()(site.url)).body == b"ok"

@@ -1,6 +1,7 @@
 import asyncio
 
-from flowbot.serve.chores import Crew
+from flowbot.channels.channel import RetryError
+from flowbot.serve.chores import Crew, repeat
 from tests.support.serving import eventually
 
 
@@ -28,3 +29,17 @@ async def test_a_crew_is_bounded_passes_a_slow_chat_and_finishes_it_at_a_stop():
     release.set()
     await running
     assert (done[-1], max(sizes)) == ("slow", 3)
+
+
+async def test_a_chore_pauses_for_as_long_as_it_is_asked_to():
+    tries, stop = [], asyncio.Event()
+
+    async def poll():
+        tries.append("poll")
+        raise RetryError("too many requests", 3600)
+
+    running = asyncio.create_task(repeat("test", poll, 0, stop))
+    await asyncio.wait([running], timeout=0.05)
+    stop.set()
+    await running
+    assert tries == ["poll"]

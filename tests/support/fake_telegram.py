@@ -102,6 +102,8 @@ class FakeTelegram(FakeService):
                 is_stale = tap in self.stale_taps
                 return error(400, "Bad Request: query is too old") if is_stale else ok(True)
             case "getFile", {"file_id": file_id} if file_id in self.files:
+                if (response := self.scripted()) is not None:
+                    return response
                 return ok({"file_id": file_id, "file_path": f"documents/{file_id}"})
             case "getFile", _:
                 return error(400, "Bad Request: file is too big")

@@ -70,6 +70,7 @@ class BotApi:
             return TokenError(f"{cause} (check FLOWBOT_TELEGRAM_TOKEN)")
         if status == 409:
             return RetryError(f"{cause} (another server has this bot's webhook, or polls for it)")
-        if status == 429 or status >= 500:
+        # It answers 400 for a file that its own servers could not fetch just then.
+        if status == 429 or status >= 500 or "temporarily unavailable" in answer.description:
             return RetryError(cause, answer.parameters.retry_after)
         return ContentError(cause) if status == 400 else RefusalError(cause)

@@ -4,6 +4,7 @@ import base64
 import hmac
 import time
 from dataclasses import dataclass
+from email.utils import parsedate_to_datetime
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -64,9 +65,13 @@ class Webhook:
     def _session(self) -> "ClientSession":
         from aiohttp import ClientSession, ClientTimeout, TCPConnector
 
+        from flowbot.outside.http import MAX_HEADER_BYTES
+
         # The courier bounds the requests.
         return ClientSession(
-            connector=TCPConnector(limit=0), timeout=ClientTimeout(total=TIMEOUT_SECONDS)
+            connector=TCPConnector(limit=0),
+            timeout=ClientTimeout(total=TIMEOUT_SECONDS),
+            max_field_size=MAX_HEADER_BYTES,
         )
 
     async def _post(self, event_id: str, body: bytes) -> None:
@@ -82,6 +87,15 @@ class Webhook:
             # The error's text has the URL, which may hold a secret.
             raise RetryError(f"the webhook is out of reach: {type(error).__name__}") from None
         if not 200 <= response.status < 300:
-            asked = response.headers.get("retry-after", "")
-            seconds = float(asked) if asked.isdecimal() else None
+            seconds = seconds_asked(response.headers.get("retry-after", ""), time.time())
             raise RetryError(f"the webhook answered {response.status}", seconds)
+
+
+def seconds_asked(retry_after: str, now: float) -> float | None:
+    """The header holds seconds or a date."""
+    if retry_after.isdecimal():
+        return float(retry_after)
+    try:
+        return max(parsedate_to_datetime(retry_after).timestamp() - now, 0)
+    except (ValueError, OverflowError):
+        return None

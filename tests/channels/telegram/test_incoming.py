@@ -2,8 +2,9 @@ import json
 
 import pytest
 
+from flowbot.channels.channel import RetryError
 from flowbot.core.messages import Incoming, Media
-from tests.support.fake_telegram import BOT_ID
+from tests.support.fake_telegram import BOT_ID, error
 
 FILE = {"file_id": "1"}
 PLACE = {"latitude": 32.5, "longitude": 35.0}
@@ -65,3 +66,12 @@ async def test_every_tap_is_answered(fake, channel):
         assert [inbound.message.payload for inbound in received.arrivals] == payloads
         call = json.loads(received.answer.body)
         assert call == {"method": "answerCallbackQuery", "callback_query_id": "7"}
+
+
+async def test_a_file_that_is_unavailable_for_now_is_fetched_again(fake, heard):
+    inbound = await heard(fake.uploads(b"%PDF", "bill.pdf"))
+    words = "Bad Request: wrong file_id or the file is temporarily unavailable"
+    fake.script.append(error(400, words))
+    with pytest.raises(RetryError):
+        await inbound.download()
+    assert (await inbound.download()).content == b"%PDF"

@@ -6,7 +6,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
-from flowbot.serve.delivery.webhook import WebhookTarget
+from flowbot.serve.delivery.webhook import WebhookTarget, seconds_asked
 from tests.support.serving import eventually
 
 KEY = b"a key of the business"
@@ -50,3 +50,11 @@ async def test_a_chat_that_is_refused_holds_up_no_other(api, receiver):
     await api.say("hi", "Agent")
     await eventually(lambda: any(event["chatId"] == "c" for event in receiver.seen))
     assert (await api.call("GET", "/v1/events"))[0] == 409
+
+
+@pytest.mark.parametrize(
+    ("header", "seconds"),
+    [("120", 120), ("Thu, 01 Jan 1970 00:03:00 GMT", 80), ("", None), ("soon", None), ("-1", None)],
+)
+def test_retry_after_is_seconds_or_a_date(header, seconds):
+    assert seconds_asked(header, now=100) == seconds
