@@ -14,6 +14,8 @@ from flowbot.store.format import FORMAT, check_format
 T = TypeVar("T")
 
 LOCK_TIMEOUT_SECONDS = 30
+OLDEST_SQLITE = (3, 35)
+"""For RETURNING, and ON CONFLICT without a target."""
 APPLICATION_ID = int.from_bytes(b"flow")
 _SCHEMA = Path(__file__).with_name("schema")
 
@@ -43,10 +45,13 @@ class Database:
 
     async def prepare(self, *, durable: bool) -> None:
         """Creates the tables of a new store. If `durable`, each commit waits for the disk."""
+        _check_library()
         if not await self.read(self._is_ready):
             await self.query("PRAGMA journal_mode = WAL")
             await self.write(self._create)
         await self.query(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        if durable:
+            await self.query("PRAGMA fullfsync = ON")  # on macOS, a plain fsync ends in a cache
 
     async def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
         """Runs one statement, which is atomic by itself."""
@@ -126,3 +131,12 @@ class Database:
                 cursor.execute(statement)
         cursor.execute(f"PRAGMA application_id = {APPLICATION_ID}")
         cursor.execute(f"PRAGMA user_version = {FORMAT}")
+
+
+def _check_library() -> None:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise StoreError(
+            f"this Python has SQLite {sqlite3.sqlite_version}, and flowbot needs {needed} or "
+            "later; use a Python with a newer one, or a Redis store"
+        )

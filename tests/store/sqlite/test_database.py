@@ -42,3 +42,9 @@ async def test_another_processs_lock_does_not_block_the_loop(sqlite_url, tmp_pat
         assert not turn.done()
     assert (await turn).event == b"hi"
     await backend.close()
+
+
+async def test_a_library_that_is_too_old_is_named(monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StoreError, match=r"needs 3\.35 or later"):
+        await open_backend("memory://", "default")
