@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from copy import copy
 from dataclasses import replace
 from typing import Self
@@ -44,6 +44,8 @@ class Stage:
         """By name, real files that stand in for the `content` of the next step that sends one."""
         self.delayed_until = 0
         self.outbox_is_filled = False
+        self.deliver: Callable[[], Awaitable[None]] | None = None
+        """Empties the outbox, where more must be done with it than to throw it away."""
         self._env = env
         self._seed = seed
         self._nonces = 0

@@ -118,8 +118,7 @@ class Session:
 
     def _hear(self, reply: Reply, in_outbox: bool) -> None:
         if stage := self.stage:
-            # Else its player would wake and drain every chat of the store.
-            stage.delayed_until, stage.outbox_is_filled = 0, False
+            stage.delayed_until = 0  # else its player would wake every chat of the store
         for line in reply.log:
             self.screen.note(line)
         if reply.chat_id != self.chat_id:

@@ -52,7 +52,7 @@ async def play_setup(session: Session, path: str) -> None:
     if any(step.wait is not None for step in steps):
         stage = await _with_movable_clock(session)
     else:
-        session.stage = stage = Stage()
+        stage = _stage_of(session)
         session.restage(session.runtime.backend)
     player = Player(session.runtime, stage, session.chat_id)
     for number, step in enumerate(steps):
@@ -69,6 +69,13 @@ async def play_setup(session: Session, path: str) -> None:
         await session.outwait_delays()
 
 
+def _stage_of(session: Session) -> Stage:
+    if session.stage is None:
+        session.stage = Stage()
+        session.stage.deliver = session.deliver
+    return session.stage
+
+
 async def _with_movable_clock(session: Session) -> Stage:
     """A moved clock would expire real records, so the session leaves the real store first."""
     if session.stage and session.stage.clock:
@@ -79,7 +86,7 @@ async def _with_movable_clock(session: Session) -> Stage:
             "the clock cannot move on Redis, where that would expire real records; "
             "to try it, run with `--store memory://`"
         )
-    session.stage = stage = session.stage or Stage()
+    stage = _stage_of(session)
     if backend.database.path is None:
         stage.clock = AheadClock()
         session.restage(backend)

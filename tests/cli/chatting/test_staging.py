@@ -35,6 +35,13 @@ def test_wait_fires_this_chats_timers_and_no_customers():
     assert "customer" not in result.stderr
 
 
+def test_a_long_wait_loses_no_message():
+    write_flow(start=call("chat/schedule", node="due", **{"in": "1h"}), due=say("Due"))
+    assert run("hi\n/wait 90d\n", "--record", "a.chat.yaml").stdout == "Due\n"
+    Path("setup.yaml").write_text("[{user: hi}, {wait: 90d}]")
+    assert run("", "--setup", "setup.yaml", "--store", "memory://").stdout == "Due\n"
+
+
 def test_a_setups_mocks_go_on_holding_also_after_its_wait():
     write_flow(
         start=ask("Which?", "find"),
