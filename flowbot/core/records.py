@@ -50,6 +50,9 @@ class Record(Struct, rename="camel"):
         }
 
 
+RECORD_FIELDS = Record.__struct_encode_fields__
+
+
 class Version(Struct, rename="camel"):
     """What a record held before a later write."""
 

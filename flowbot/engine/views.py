@@ -36,6 +36,7 @@ _CHAT_READERS: dict[str, Callable[[Chat], Any]] = {
     "notes": lambda chat: chat.notes or None,
     "channelInfo": lambda chat: {"id": chat.id, **chat.channel_info},
 }
+CHAT_FIELDS = (*_CHAT_READERS, "lastMessage")
 
 
 def chat_field(chat: Chat, recent: Recent, name: str) -> Any:
@@ -47,7 +48,7 @@ def chat_field(chat: Chat, recent: Recent, name: str) -> Any:
 
 
 def chat_view(chat: Chat, recent: Recent) -> dict[str, Any]:
-    fields = {name: chat_field(chat, recent, name) for name in (*_CHAT_READERS, "lastMessage")}
+    fields = {name: chat_field(chat, recent, name) for name in CHAT_FIELDS}
     return {name: value for name, value in fields.items() if value is not MISSING}
 
 

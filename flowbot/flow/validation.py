@@ -115,6 +115,8 @@ def _rule(details: ErrorDetails) -> str:
         rule = "must " + rest.partition(" after validation")[0].replace("'", "`")
         for formal, plain in _PLAINER.items():
             rule = rule.replace(formal, plain)
+        if isinstance(value, str):
+            rule = rule.replace(" item", " character")
     if not rule.startswith("must") or (isinstance(value, dict | list) and should):
         return rule
     text = to_text(value) if isinstance(value, str | int | float) else ""

@@ -58,6 +58,8 @@ class Traits:
     """It calls another system: it may read `%env:...%`, and a replay needs a mock for it."""
     http: bool = False
     """Its mock is an HTTP reply, which it handles for real."""
+    result: tuple[str, ...] | None = None
+    """The fields that its result may have, if those are fixed. `check` warns of any other."""
 
 
 class Problem(NamedTuple):
@@ -95,6 +97,11 @@ class Declaration(Params):
     def is_for_chats(cls, params: dict[str, Any]) -> bool:
         """Whether a trigger's session cannot run it, with these params as they were written."""
         return cls.traits.sends or cls.traits.waits or cls.traits.needs_chat
+
+    @classmethod
+    def result_fields(cls, params: dict[str, Any]) -> tuple[str, ...] | None:
+        """`traits.result`, for a node with these params as they were written."""
+        return cls.traits.result
 
     @classmethod
     def transcribed(

@@ -177,7 +177,11 @@ async def test_timers_that_fire_late_or_never(live, timers, moves):
         CHASING,
         start=say("Hello", "code", **({"delay_complete_seconds": 2} if "delay" in timers else {})),
         code=call("utils/randomCode", "menu", type="numeric", length=6),
-        menu=menu("%state:node.code%?", Later="later" if "reminder" in timers else "resolved", Help="handoff"),
+        menu=menu(
+            "%state:node.code%?",
+            Later="later" if "reminder" in timers else "resolved",
+            Help="handoff",
+        ),
         later=call("chat/schedule", node="due", **{"in": "1h"}),
         due=say("Due"),
         gone=say("Gone"),

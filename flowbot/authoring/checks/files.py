@@ -1,9 +1,10 @@
 """Checks the files and folders that a user names, each file once."""
 
+import gc
 import os
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from flowbot.authoring.checks import check_flow
@@ -39,6 +40,19 @@ def check_paths(paths: Iterable[str], catalog: Catalog) -> dict[str, list[Diagno
     return found
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """All that is built stays in use, and collecting would double the time for 10,000 nodes."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_uncollected()
 def _check_file(file: str, catalog: Catalog) -> list[Diagnostic]:
     try:
         report = read_source(file)

@@ -15,13 +15,13 @@ def check(analysis: Analysis) -> None:
         if read.root != "props" or not read.keys or (name := read.keys[0]) in defined:
             continue
         node = read.reader
-        if node and (name in node.common.properties or node in analysis.routes.faulty):
+        if node and name in (*node.common.properties, *_names(analysis.routes.faulty.get(node))):
             continue
         remedy = near.remedy(name, "define it under `properties`")
         analysis.warn_of(read, CODE, f"there is no property `{name}`; {remedy}")
 
 
-def _names(top: Any) -> dict[str, Any]:
+def _names(holder: Any) -> dict[str, Any]:
     """From what was written, as one faulty property keeps them all out of the settings."""
-    written = top.get("properties") if isinstance(top, dict) else None
+    written = holder.get("properties") if isinstance(holder, dict) else None
     return written if isinstance(written, dict) else {}

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 
 from flowbot.authoring.analysis import Analysis
-from flowbot.authoring.analysis.records import collection_of
+from flowbot.authoring.analysis.records import model_of
 from flowbot.flow.model import Node
 from flowbot.flow.near_names import NearNames
 from flowbot.language.expressions import Expression
@@ -40,9 +40,8 @@ def _variables(analysis: Analysis, node: Node, param: str) -> Collection[str] | 
         return None
     if param == "if":
         return ["record", *given]
-    declared = analysis.flow.settings.collections.get(collection_of(node))
-    has_fields = declared and declared.model and declared.shape == "one"
-    return [*(declared.model or ()), *given] if declared and has_fields else None
+    model = model_of(analysis.flow, node)
+    return [*model, *given] if model else None
 
 
 def _misplaced(analysis: Analysis, node: Node) -> list[str]:

@@ -62,14 +62,10 @@ def _menu_excesses(node: Node, style: str, choices: list[Any]) -> Iterator[tuple
     if len(titles) > menu.choices:
         limit = f"WhatsApp shows at most {menu.choices} as `{style}`"
         yield ("choices",), f"the menu has {len(titles)} choices, and {limit}; {menu.instead}"
-    seen = set()
     for index, title in titles.items():
         path = ("choices", index, "title")
         if (length := _length(node, title, menu.title)) > menu.title:
             yield path, f"the title `{title[:60]}` has {length} characters; {_shorten(menu.title)}"
-        elif style == "buttons" and title in seen:
-            yield path, f"WhatsApp refuses two buttons titled `{title}`; reword one"
-        seen.add(title)
 
 
 def _length(node: Node, written: Any, most: int) -> int:

@@ -111,6 +111,13 @@ class ChoicePrompt(
                     message = f"this choice leads nowhere; {remedy}give the node `on_complete`"
                     yield Problem(("choices", index), message, "missing-route")
 
+    @classmethod
+    def result_fields(cls, params: dict[str, Any]) -> tuple[str, ...] | None:
+        choices = params.get("choices")
+        if isinstance(choices, list) and all(isinstance(c, dict) and "title" in c for c in choices):
+            return ("text", *sorted(set().union(*choices).difference(_ROUTING)))
+        return None
+
     def run(self, step: Step) -> Wait:
         options = tuple([option for entry in self.choices for option in entry.options])
         if not 0 < len(options) <= MAX_CHOICES:

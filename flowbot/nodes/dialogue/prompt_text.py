@@ -6,7 +6,9 @@ from flowbot.nodes.step import Step
 from flowbot.nodes.types import Many, Text
 
 
-class TextPrompt(Declaration, name="prompt:text", sends=True, waits=True):
+class TextPrompt(
+    Declaration, name="prompt:text", sends=True, waits=True, result=("text", "fileId")
+):
     """Asks a question and waits for any answer.
 
     The result is `{text}`. For a file it is its caption, with `fileId` beside it. A tap on an older

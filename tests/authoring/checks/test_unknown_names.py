@@ -54,6 +54,13 @@ def test_properties_are_the_flows_or_the_nodes_own():
     assert found == [("next", "unknown-property")]
 
 
+def test_a_faulty_nodes_properties_are_those_that_it_writes():
+    start = say("%state:props.a% %state:props.b%", properties={"a": 1, "-": 1})
+    assert [each for each in messages(start=start) if "no property" in each] == [
+        "there is no property `b`; define it under `properties`"
+    ]
+
+
 def test_an_unknown_variable_has_a_remedy():
     assert messages(
         start=match("cuont > 1 and kind == vip", {"count": 1, "kind": 1}, "handoff")

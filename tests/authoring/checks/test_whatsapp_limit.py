@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.checking import findings, menu, say
+from tests.support.checking import findings, menu, messages, say
 
 
 def titled(style, *titles):
@@ -20,12 +20,16 @@ def titled(style, *titles):
         (lambda n: menu(*["resolved"] * n, interactive="list"), 10),
         (lambda n: titled("buttons", "ש" * n), 20),
         (lambda n: titled("list", "x" * n), 24),
-        (lambda n: titled("buttons", *["Same"] * n), 1),
     ],
 )
 def test_each_limit(node_of, most):
     assert findings(start=node_of(most)) == []
     assert findings(start=node_of(most + 1)) == [("start", "whatsapp-limit")]
+
+
+def test_a_forms_button_is_counted_in_characters():
+    form = {"type": "whatsapp:flow", "id": "1", "text": "Hi", "on_complete": "resolved"}
+    assert "at most 20 characters" in messages(start=form | {"cta": "x" * 21})[0]
 
 
 def test_a_plain_menu_may_be_long():

@@ -7,7 +7,7 @@ from flowbot.nodes.step import Step
 from flowbot.nodes.types import Condition, Object
 
 
-class Delete(OneRecord, name="dataStorage/delete", routes=("on_conflict",)):
+class Delete(OneRecord, name="dataStorage/delete", routes=("on_conflict",), result=("deleted",)):
     """Removes a record. The result is `{deleted: true}`; a missing record fails.
 
     ```yaml

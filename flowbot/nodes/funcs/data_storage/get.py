@@ -4,13 +4,14 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from flowbot.core.outcomes import Done
+from flowbot.core.records import RECORD_FIELDS
 from flowbot.language.lodash import set_path
 from flowbot.nodes.funcs.data_storage.params import OneRecord
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Key, Number
 
 
-class Get(OneRecord, name="dataStorage/get", routes=("on_not_found",)):
+class Get(OneRecord, name="dataStorage/get", routes=("on_not_found",), result=RECORD_FIELDS):
     """Reads a record. The result is the record, or null if there is none.
 
     A missing record takes `on_not_found` if the node has it, and otherwise `on_complete`.

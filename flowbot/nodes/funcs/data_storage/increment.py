@@ -1,10 +1,11 @@
 from flowbot.core.outcomes import Done
+from flowbot.core.records import RECORD_FIELDS
 from flowbot.nodes.funcs.data_storage.params import Expiring
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Key, Number
 
 
-class Increment(Expiring, name="dataStorage/increment"):
+class Increment(Expiring, name="dataStorage/increment", result=RECORD_FIELDS):
     """Adds to a number in a record, atomically and from 0. The result is the record.
 
     The expiry is used only when the record is created.

@@ -29,7 +29,7 @@ def to_last_instant(value: Any) -> int:
 LastInstant = Annotated[int, BeforeValidator(to_last_instant), DATE_SCHEMA]
 
 
-class List(InCollection, name="dataStorage/list"):
+class List(InCollection, name="dataStorage/list", result=("items", "total", "hasMore")):
     """Reads a page of records, in the order of their keys.
 
     The result is `{items, total, hasMore}`, where `total` is this page's length.

@@ -5,7 +5,7 @@ from pydantic import Field, model_validator
 
 from flowbot.core.outcomes import Done, Failed
 from flowbot.core.record_limits import Limits
-from flowbot.core.records import MAX_BATCH_LENGTH, ConflictError, Item, Terms
+from flowbot.core.records import MAX_BATCH_LENGTH, RECORD_FIELDS, ConflictError, Item, Terms
 from flowbot.nodes.declaration import Params
 from flowbot.nodes.funcs.data_storage.params import Checks, Data, Expiring, on_conflict
 from flowbot.nodes.step import Step
@@ -78,6 +78,10 @@ class Set(Expiring, name="dataStorage/set", routes=("on_conflict",)):
         yield from super().literal_checks(limits, params)
         if not ("expiresIn" in params or "expiresAt" in params or params.get("merge")):
             yield "expiresIn", partial(limits.expiry, None, 0)
+
+    @classmethod
+    def result_fields(cls, params: dict[str, Any]) -> tuple[str, ...]:
+        return ("count",) if "items" in params else RECORD_FIELDS
 
     async def run(self, step: Step) -> Done | Failed:
         expiry = self.expiry(step)

@@ -90,6 +90,10 @@ class Request(HttpFunc, name="system/request", outside=True, http=True):
     reject_unauthorized: bool = Field(True, alias="rejectUnauthorized")
     """False accepts any TLS certificate."""
 
+    @classmethod
+    def result_fields(cls, params: dict[str, Any]) -> tuple[str, ...]:
+        return ("statusCode", "response") if params.get("keepResponse") else ("statusCode",)
+
     async def run(self, step: Step) -> Done | Failed:
         request = self._request(step, self.method, self.headers.items())
         request.verify_tls = self.reject_unauthorized

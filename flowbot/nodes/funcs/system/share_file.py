@@ -12,7 +12,7 @@ _DAY_MS = 86_400_000
 MAX_LINK_MS = 3650 * _DAY_MS
 
 
-class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True):
+class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True, result=("link",)):
     """Makes a signed link to a file that the customer sent. The result is `{link}`.
 
     The link starts with `FLOWBOT_PUBLIC_URL`, and `flowbot serve` answers it. A file from a

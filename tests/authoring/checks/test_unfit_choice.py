@@ -1,0 +1,12 @@
+import pytest
+
+from tests.support.checking import ask, findings
+
+
+@pytest.mark.parametrize(
+    ("titles", "is_fit"),
+    [(["Yes", "No", 0], True), (["Yes", " yes"], False), ([1, "1"], False), (["Yes", ""], False)],
+)
+def test_titles_are_there_and_differ(titles, is_fit):
+    start = ask(prompt_type="choice", choices=[{"title": title} for title in titles])
+    assert findings(start=start) == ([] if is_fit else [("start", "unfit-choice")])
