@@ -1,0 +1,84 @@
+"""Plays a flow against itself, to find its faults and to write its tests."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import tzinfo
+from time import monotonic
+from typing import NamedTuple
+
+from flowbot.authoring.explore.covering import as_test, cover, transcript
+from flowbot.authoring.explore.findings import Fault, faults_in
+from flowbot.authoring.explore.plans import Move, Plan, replaced
+from flowbot.authoring.explore.search import Search
+from flowbot.authoring.explore.trails import Trail
+from flowbot.flow.diagnostics import Diagnostic
+from flowbot.flow.model import Flow
+from flowbot.replay.coverage import Coverage
+from flowbot.replay.writing import PlainStep
+from flowbot.store.backend import Backend
+
+_LONGEST_PLAN_SHORTENED = 40
+
+
+class Finding(NamedTuple):
+    diagnostic: Diagnostic
+    steps: list[PlainStep]
+    """The shortest conversation found that shows it."""
+
+
+@dataclass(frozen=True)
+class Exploration:
+    findings: list[Finding]
+    coverage: Coverage
+    conversations: dict[str, list[PlainStep]]
+    """By name. They take every route that can be taken without a failure."""
+    is_complete: bool
+    """False if the time ran out."""
+
+
+async def explore(
+    flow: Flow,
+    backend: Backend,
+    *,
+    seconds: float,
+    seed: int = 0,
+    zone: tzinfo | None = None,
+    progress: Callable[[str, int, int], object] = lambda *_: None,
+) -> Exploration:
+    """`backend` is a throwaway namespace: it is emptied again and again."""
+    deadline = monotonic() + seconds
+    search = Search(flow, backend, zone, seed)
+    coverage = search.coverage
+    total = len(coverage.routes)
+    is_complete = await search.run(deadline, lambda: progress("Routes", len(coverage.taken), total))
+    findings = [
+        Finding(_diagnostic(flow, fault), transcript(await _shortest(search, fault, trail)))
+        for fault, trail in search.faults.values()
+    ]
+    conversations = {name: as_test(trail) for name, trail in cover(search.sound)}
+    findings.sort(key=lambda finding: finding.diagnostic)
+    return Exploration(findings, coverage, conversations, is_complete)
+
+
+async def _shortest(search: Search, fault: Fault, trail: Trail) -> Trail:
+    """Leaves out each step that the fault does without."""
+    plans = _shorter(trail.plan)
+    while len(trail.plan) <= _LONGEST_PLAN_SHORTENED and not search.is_late:
+        if (plan := next(plans, None)) is None:
+            break
+        other = await search.playing.play(plan)
+        if other and fault in faults_in(search.flow, other.beats[-1]):
+            trail, plans = other, _shorter(plan)
+    return trail
+
+
+def _shorter(plan: Plan) -> Iterator[Plan]:
+    for place, move in enumerate(plan):
+        yield from [plan[place:]] if place else []
+        yield from [replaced(plan, place)] if len(plan) > 1 else []
+        yield from [replaced(plan, place, Move(move.step))] if move.scene else []
+
+
+def _diagnostic(flow: Flow, fault: Fault) -> Diagnostic:
+    line, column = flow.report.document.position(fault.path, key=not fault.detail)
+    return Diagnostic(flow.file, line, column, "error", fault.code, fault.message)

@@ -1,0 +1,65 @@
+"""A conversation as the search holds it: what the customer and the world do, without replies."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import msgspec
+
+from flowbot.replay.file import parse_step
+from flowbot.replay.steps import Step
+from flowbot.replay.writing import PlainStep, duration_text
+
+
+@dataclass(frozen=True)
+class Move:
+    """One input, and the steps that set the scene for it. Its mocks last for it alone."""
+
+    step: PlainStep
+    scene: tuple[PlainStep, ...] = ()
+
+    @cached_property
+    def key(self) -> bytes:
+        return msgspec.json.encode([self.step, self.scene])
+
+    def staged(self, kind: str, **fields: Any) -> list[dict[str, Any]]:
+        """The values of the scene's steps of this kind that have these fields."""
+        return [step[kind] for step in self.scene if _fits(step, kind, fields)]
+
+    def restaged(self, kind: str, values: list[dict[str, Any]], **fields: Any) -> "Move":
+        """With `values` in place of those that `staged` gives."""
+        kept = (step for step in self.scene if not _fits(step, kind, fields))
+        return Move(self.step, (*kept, *({kind: value} for value in values)))
+
+
+Plan = tuple[Move, ...]
+
+
+def say(text: str) -> Move:
+    return Move({"user": text})
+
+
+def wait(milliseconds: int) -> Move:
+    return Move({"wait": duration_text(max(1000, milliseconds))})
+
+
+def replaced(plan: Plan, place: int, *moves: Move) -> Plan:
+    return (*plan[:place], *moves, *plan[place + 1 :])
+
+
+def length_of(plan: Plan) -> tuple[int, int]:
+    return len(plan), sum(len(move.scene) for move in plan)
+
+
+def compiled(step: PlainStep) -> Step:
+    """Exactly as a conversation file would give it. Raises InputError."""
+    return _compiled(msgspec.json.encode(step))
+
+
+@lru_cache(maxsize=4096)
+def _compiled(encoded: bytes) -> Step:
+    return parse_step(msgspec.json.decode(encoded))
+
+
+def _fits(step: PlainStep, kind: str, fields: dict[str, Any]) -> bool:
+    return kind in step and fields.items() <= step[kind].items()

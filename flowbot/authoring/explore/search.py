@@ -1,0 +1,175 @@
+"""Breadth first through conversations, going on only from those that came to something new."""
+
+import heapq
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterable
+from datetime import UTC, tzinfo
+from enum import IntEnum
+from functools import partial
+from random import Random
+from time import monotonic
+
+from flowbot.authoring.analysis.routes import Routes
+from flowbot.authoring.explore.detours import Detours, ways_of
+from flowbot.authoring.explore.findings import Fault, dead_end, faults_in
+from flowbot.authoring.explore.inventions import Inventions
+from flowbot.authoring.explore.moves import Moves
+from flowbot.authoring.explore.novelty import Novelty
+from flowbot.authoring.explore.origins import Origins
+from flowbot.authoring.explore.plans import Plan, length_of
+from flowbot.authoring.explore.playing import Playing
+from flowbot.authoring.explore.times import Times
+from flowbot.authoring.explore.trails import Mark, Trail, mark_of
+from flowbot.engine.world import Visit
+from flowbot.flow.model import Flow, Node
+from flowbot.replay.coverage import Coverage
+from flowbot.store.backend import Backend
+
+MAX_DETOURS = 300
+"""Tried for one node, beyond one for each of its routes."""
+WORK_PER_RANK = 25_000
+"""What is spent on coming back to nodes in other states, in the units of `Playing.work`."""
+
+Job = Callable[[], Awaitable[None]]
+
+
+class Rank(IntEnum):
+    """What is new about a state. All of one rank is done before the next."""
+
+    PLACE = 0
+    LEVER = 1
+    GAP = 2
+
+
+class Search:
+    def __init__(self, flow: Flow, backend: Backend, zone: tzinfo | None, seed: int) -> None:
+        origins = Origins(Routes(flow))
+        inventions = Inventions(origins)
+        times = Times(flow, zone or flow.settings.timezone or UTC)
+        self.flow = flow
+        self.playing = Playing(flow, inventions, backend, zone)
+        self.coverage = Coverage(flow)
+        self.faults: dict[object, tuple[Fault, Trail]] = {}
+        """By identity, each with the shortest trail that ends in it."""
+        self.sound: list[Trail] = []
+        """The conversations in which nothing failed."""
+        self._moves = Moves(flow, inventions, times)
+        self._detours = Detours(origins, inventions, times)
+        self._open = {node: ways_of(node) for node in flow.nodes.values()}
+        self._novelty = Novelty(origins, lambda node: bool(self._open[node]))
+        self._taken: set[Mark] = set()
+        self._played: set[int] = set()
+        self._tries: Counter[Node] = Counter()
+        self._brought_down: set[tuple[Node, bool]] = set()
+        self._queue: list[tuple[Rank, tuple[int, int], float, Job]] = []
+        self._random = Random(seed)
+        self._deadline = 0.0
+
+    async def run(self, deadline: float, report: Callable[[], None]) -> bool:
+        """False if the deadline, in `monotonic` time, cut it short."""
+        self._deadline = deadline
+        spent: Counter[Rank] = Counter()
+        self._push(Rank.PLACE, (), partial(self._try, self._moves.openings()))
+        while self._queue and not self.is_late:
+            rank, *_, job = heapq.heappop(self._queue)
+            if rank is Rank.PLACE or spent[rank] < WORK_PER_RANK:
+                before = self.playing.work
+                await job()
+                spent[rank] += self.playing.work - before
+                report()
+        return not self.is_late
+
+    @property
+    def is_late(self) -> bool:
+        return monotonic() > self._deadline
+
+    def _push(self, rank: Rank, plan: Plan, job: Job) -> None:
+        heapq.heappush(self._queue, (rank, length_of(plan), self._random.random(), job))
+
+    async def _play(self, plan: Plan) -> Trail | None:
+        key = hash(tuple(move.key for move in plan))
+        if key in self._played or self.is_late:
+            return None
+        self._played.add(key)
+        return await self.playing.play(plan)
+
+    async def _try(self, plans: Iterable[Plan]) -> None:
+        for plan in plans:
+            if trail := await self._play(plan):
+                self._accept(trail)
+
+    def _accept(self, trail: Trail) -> None:
+        is_news = not self._taken.issuperset(trail.marks)
+        if is_news:
+            self._taken.update(trail.marks)
+            for visit in trail.visits:
+                self.coverage.add(visit)
+                self._open[visit.node].discard(mark_of(visit))
+        self._note_faults(trail)
+        visits = {visit.node: visit for visit in trail.beats[-1].visits if visit.route != "wait"}
+        for node, visit in visits.items():
+            self._push(Rank.PLACE, trail.plan, partial(self._bring_down, trail, visit))
+            if self._open[node]:
+                self._push(Rank.PLACE, trail.plan, partial(self._divert, trail, visit))
+        if not trail.has_failed:
+            self.sound.append(trail)
+            self._push(Rank.PLACE, trail.plan, partial(self._go_on, Rank.PLACE, trail, is_news))
+
+    def _note_faults(self, trail: Trail) -> None:
+        faults = list(faults_in(self.flow, trail.beats[-1]))
+        if trail.at and (stuck := dead_end(self.flow, self.flow.nodes[trail.at])):
+            faults.append(stuck)
+        for fault in faults:
+            known = self.faults.get(fault.identity)
+            if not known or length_of(trail.plan) < length_of(known[1].plan):
+                self.faults[fault.identity] = fault, trail
+
+    async def _go_on(self, rank: Rank, trail: Trail, is_news: bool) -> None:
+        """Plays every next move if the state is new for this rank; else the next rank looks."""
+        novelty = self._novelty
+        tests = (novelty.has_new_place, novelty.has_new_lever, novelty.has_new_gap)
+        if tests[rank](trail) or (is_news and rank is Rank.GAP):
+            for test in tests[rank + 1 :]:
+                test(trail)
+            await self._try(self._moves.after(trail))
+        elif rank is not Rank.GAP:
+            lower = Rank(rank + 1)
+            self._push(lower, trail.plan, partial(self._go_on, lower, trail, is_news))
+
+    async def _bring_down(self, trail: Trail, visit: Visit) -> None:
+        if (call := (visit.node, bool(visit.chat_id))) not in self._brought_down:
+            self._brought_down.add(call)
+            await self._try(self._detours.outages(trail, visit))
+
+    async def _divert(self, trail: Trail, visit: Visit) -> None:
+        """Made-up data is kept only if it takes a new way, so that it raises no false alarm."""
+        node, wanted = visit.node, self._open[visit.node]
+        plans = self._detours.around(trail, visit)
+        while wanted and self._tries[node] < MAX_DETOURS + len(node.exits):
+            if (plan := next(plans, None)) is None:
+                return
+            if other := await self._play(plan):
+                self._tries[node] += 1
+                if self._is_detour(trail, other, wanted):
+                    self._learn(trail, other)
+                    self._accept(other)
+
+    def _is_detour(self, trail: Trail, other: Trail, wanted: set[Mark]) -> bool:
+        if any(beat.failures for beat in other.beats[:-1]):
+            return False
+        reached = wanted.intersection(map(mark_of, other.beats[-1].visits))
+        # The flow may never write a record that none of its routes allows for.
+        is_forged = _seeds(other) != _seeds(trail)
+        return any(mark.target or not is_forged or "if" in mark.node.written for mark in reached)
+
+    def _learn(self, trail: Trail, other: Trail) -> None:
+        """Keeps the answers that changed, for when their questions come up in other states."""
+        for move, beat in zip(other.plan, other.beats, strict=True):
+            if move not in trail.plan and "user" in move.step and beat.visits:
+                first = beat.visits[0]
+                is_answer = first.node.kind.traits.waits and first.route != "wait"
+                self._moves.learnt[first.node.name if is_answer else ""].append(move)
+
+
+def _seeds(trail: Trail) -> list[object]:
+    return [seed for move in trail.plan for seed in move.staged("seed")]

@@ -1,0 +1,71 @@
+"""What `flowbot explore` does and prints."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import tzinfo
+
+import click
+
+from flowbot.authoring.explore import Exploration, Finding, explore
+from flowbot.cli.outputs import warn
+from flowbot.cli.record_views import progress_bar
+from flowbot.cli.testing import coverage_lines
+from flowbot.core.terminal import printable
+from flowbot.flow.loading import load_flow
+from flowbot.flow.model import Flow
+from flowbot.nodes.catalog import Catalog
+from flowbot.replay.stores import throwaway
+from flowbot.replay.writing import conversations_text, flow_seen_from, replace_file, step_lines
+
+
+@dataclass(frozen=True)
+class ExploreRun:
+    flow_path: str
+    write: str | None
+    seconds: float
+    seed: int
+    store: str
+    zone: tzinfo | None
+    plugins: tuple[str, ...]
+
+    def once(self) -> int:
+        """Gives the exit status."""
+        flow = load_flow(self.flow_path, Catalog(self.plugins))
+        named = flow_seen_from(self.write, self.flow_path) if self.write else ""
+        found = asyncio.run(self._explore(flow))
+        for finding in found.findings:
+            click.echo(_finding_text(finding))
+        click.echo(printable("\n".join(coverage_lines(found.coverage))))
+        if not found.is_complete:
+            warn(f"Stopped after {self.seconds:g} s, with more to try; raise `--seconds`.")
+        click.echo(f"{_counted(len(found.findings), 'fault')} found.")
+        if self.write and not found.conversations:
+            warn(f"{self.write} was not written, as no conversation ran without a failure.")
+            return 1
+        if self.write:
+            text = conversations_text(named, found.conversations, timezone=str(self.zone or ""))
+            replace_file(self.write, text.encode())
+            count = _counted(len(found.conversations), "conversation")
+            click.echo(printable(f"{count} saved in {self.write}."))
+        return int(bool(found.findings))
+
+    async def _explore(self, flow: Flow) -> Exploration:
+        async with throwaway(self.store) as backend:
+            with progress_bar() as bar:
+                return await explore(
+                    flow,
+                    backend,
+                    seconds=self.seconds,
+                    seed=self.seed,
+                    zone=self.zone,
+                    progress=bar,
+                )
+
+
+def _finding_text(finding: Finding) -> str:
+    steps = (line for step in finding.steps for line in step_lines(step, 4))
+    return printable("\n".join([str(finding.diagnostic), *steps, ""]))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count or 'No'} {noun}{'s' * (count != 1)}"
