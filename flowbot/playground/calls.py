@@ -39,8 +39,10 @@ class Calls(Mocks):
         for answer in remembered or ():
             self._remembered.setdefault(answer["node"], deque()).append(answer)
 
-    def env(self, name: str) -> str | None:
-        value = os.environ.get(name)
+    def env(self, name: str) -> str:
+        """As in a test, a node with a mock needs no variable. No real call gets the stand-in."""
+        if (value := os.environ.get(name)) is None:
+            return f"<{name}>"
         if value:
             self._masks |= echo_masks_for(name, value)
         return value
@@ -71,7 +73,14 @@ class Calls(Mocks):
     def _why_not_call(self, node: Node) -> str:
         if not self._is_live:
             return f"`{node.name}` would now make a real call"
+        if unset := sorted(_variables_of(node) - os.environ.keys()):
+            return f"`{node.name}` needs the environment variable `{unset[0]}`, or else a mock"
         self._made += 1
         if self._made > MAX_CALLS_PER_STEP:
             return f"it makes over {MAX_CALLS_PER_STEP} real calls; set a mock for `{node.name}`"
         return ""
+
+
+def _variables_of(node: Node) -> set[str]:
+    references = (each for use in node.uses.templates for each in use.template.references)
+    return {reference.path[0] for reference in references if reference.provider == "env"}

@@ -142,6 +142,5 @@ async def save(bench: Workbench, body: Test) -> View:
         raise InputError("the flow has errors, so no test of it can pass; put them right first")
     path, name = await save_test(bench.rehearsal, body.name, body.file, bench.zone)
     options = [word for plugin in bench.plugins for word in ("--plugin", plugin)]
-    options += ["--timezone", str(bench.zone)] if bench.zone else []
     command = shlex.join(["flowbot", "test", str(path), *options])
     return {"file": path.name, "name": name, "command": command}

@@ -42,18 +42,21 @@ async def save_test(rehearsal: Rehearsal, name: str, file: str, zone: tzinfo | N
         raise InputError("there is nothing to save yet; write to the bot first")
     if not (name := name.strip()) or not is_simple_key(inline(name)):
         raise InputError("give the conversation a name of up to 200 characters")
-    alone = conversations_text(Path(flow.file).name, {name: steps}, now=rehearsal.began).encode()
-    if failure := await _failure_of(
-        Path(flow.file).with_suffix(".chat.yaml"), alone, name, flow, zone
-    ):
+    source = Path(flow.file)
+    alone = conversations_text(
+        source.name, {name: steps}, now=rehearsal.began, timezone=str(zone or "")
+    ).encode()
+    if failure := await _failure_of(source.with_suffix(SUFFIXES[0]), alone, name, flow):
         raise InputError(f"{_why_it_fails(rehearsal)}\n\n{failure}")
     refusals = []
-    for path in _places(Path(flow.file), file.strip()):
+    for path in _places(source, file.strip()):
         try:
             before = _content_of(path)
             content, unique = _with_conversation(path, before, alone, name, flow)
-            if before and await _failure_of(path, content, unique, flow, zone):
-                raise _UnfitError("the conversation fails with its `setup`, `now` or `env`")
+            if before and await _failure_of(path, content, unique, flow):
+                raise _UnfitError(
+                    "the conversation fails with its `setup`, `now`, `timezone` or `env`"
+                )
             if _content_of(path) != before:
                 raise _UnfitError("it is being changed")
         except (_UnfitError, FlowError) as error:
@@ -124,12 +127,10 @@ def _with_conversation(
     return content, name
 
 
-async def _failure_of(
-    path: Path, content: bytes, name: str, flow: Flow, zone: tzinfo | None
-) -> str:
+async def _failure_of(path: Path, content: bytes, name: str, flow: Flow) -> str:
     script = compile_script(parse_source(str(path), content), lambda _: flow)
     async with throwaway() as backend:
-        return (await Runner(backend, zone).replay(script, name)).failure
+        return (await Runner(backend).replay(script, name)).failure
 
 
 def _why_it_fails(rehearsal: Rehearsal) -> str:

@@ -100,6 +100,7 @@ def _visit_view(visit: Visit, mocked: frozenset[str], answered: set[str]) -> Vie
     is_real = node.name in answered and node.kind.traits.outside
     result = {} if visit.result is MISSING else {"result": _clipped(visit.result)}
     return {
+        "chat": visit.chat_id or None,
         "node": node.name,
         "kind": node.kind.traits.name,
         "line": node.line,

@@ -21,6 +21,7 @@ from flowbot.playground.rehearsal import Move, Rehearsal
 from flowbot.playground.views import View, flow_view, played_view, present_view
 from flowbot.replay.clock import DEFAULT_NOW
 from flowbot.replay.matching import MismatchError
+from flowbot.replay.mocks import why_unfit
 from flowbot.replay.yaml_text import inline
 from flowbot.store.backend import Backend
 
@@ -158,7 +159,10 @@ class Workbench:
 
 
 def _is_stale_mock(move: Move, flow: Flow) -> bool:
-    return "mock" in move.step and move.step["mock"]["node"] not in flow.nodes
+    if (mock := move.step.get("mock")) is None:
+        return False
+    node = flow.nodes.get(mock["node"])
+    return node is None or bool(why_unfit(node, mock.keys()))
 
 
 def _new_id() -> str:

@@ -32,7 +32,7 @@ class Guard:
         headers = dict(scope["headers"])
         host, origin = headers.get(b"host", b""), headers.get(b"origin")
         if not self._is_own(host):
-            return "this server does not answer to that Host; name it with --allow-host"
+            return "this server does not answer to that Host; `flowbot serve` has --allow-host"
         if origin is not None and origin.partition(b"://")[2].lower() != host.lower():
             return "a page of another origin may not call this server"
         return None

@@ -30,7 +30,7 @@ def listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except (OSError, TypeError) as error:
         cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        remedy = "choose another --port or --host"
+        remedy = "choose another port or address"
         raise InputError(f"cannot listen on {host}:{port}: {cause}; {remedy}") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -1,6 +1,6 @@
 // The conversation, and the ways to take part in it.
 
-import { $, extend, fill, h } from "./dom.js";
+import { $, anchorAtBottom, extend, fill, h, prose } from "./dom.js";
 import { openDialog } from "./dialogs.js";
 import { attempt } from "./note.js";
 import { play, post } from "./server.js";
@@ -55,7 +55,7 @@ function said({ step, time }, uploadUrl) {
   const content = media
     ? [upload(media, uploadUrl), words(media.caption)]
     : [words(summary(step)), form && tree(form)];
-  return h("div.bubble.own", content, h("time", time));
+  return h("div.bubble.own", { dir: "auto" }, content, h("time", time));
 }
 
 function heard(output, currentChat) {
@@ -66,13 +66,14 @@ function heard(output, currentChat) {
   }
   if (output.kind === "failure") {
     const place = `${output.node || "The turn"} failed, at line ${output.line}`;
-    return h("div.failure", h("strong", place), words(output.reason));
+    return h("div.failure", h("strong", place), h("p", prose(output.reason)));
   }
   const { media, form, template, agent, choices = [] } = output;
   const label = [agent && "Agent", to, template && `template ${template.name}`].filter(Boolean);
   const bubble = h(
     agent ? "div.bubble.agent" : "div.bubble",
-    label.length > 0 && h("small", label.join(" · ")),
+    { dir: "auto" },
+    label.length > 0 && h("small", { dir: "ltr" }, label.join(" · ")),
     media && [link(media), words(media.caption)],
     form?.header && (form.header.url ? link(form.header) : h("strong", words(form.header.text))),
     words(output.text),
@@ -82,13 +83,14 @@ function heard(output, currentChat) {
   const buttons = choices.map((choice) => button(choice.title, output.chat, () => attempt(post("tap", choice))));
   if (form) buttons.push(button(form.cta, output.chat, () => openDialog("form-dialog"), "fills"));
   const heading = output.list_title && h("small", words(output.list_title));
-  return [bubble, buttons.length > 0 && h("div.choices", heading, buttons)];
+  return [bubble, buttons.length > 0 && h("div.choices", { dir: "auto" }, heading, buttons)];
 }
 
-const words = (text) => text && h("div.words", { dir: "auto" }, text);
+// With no `dir` of their own, words and buttons give theirs to the bubble or the row around them.
+const words = (text) => text && h("div.words", text);
 
 function button(title, chat, onclick, kind = "") {
-  const element = h(`button.${kind}`, { dir: "auto", onclick }, title);
+  const element = h(`button.${kind}`, { onclick }, title);
   element.dataset.chat = chat;
   return element;
 }
@@ -110,7 +112,7 @@ function link({ mediaType, type, url = "", filename }) {
 
 function fileCard(kind, name, href) {
   const attributes = href ? { href, target: "_blank", rel: "noreferrer", title: href } : {};
-  return h("a.file", attributes, h("span.tag", kind), h("bdi", name));
+  return h("a.file", { dir: "ltr", ...attributes }, h("span.tag", kind), h("bdi", name));
 }
 
 function writeAsAgent(is) {
@@ -125,6 +127,7 @@ function sendFile(file) {
   attempt(post(`uploads?${about}`, file));
 }
 
+anchorAtBottom($("#messages"));
 composer.onsubmit = async (event) => {
   event.preventDefault();
   const text = input.value;

@@ -22,3 +22,15 @@ export function extend(list, kept, children) {
   list.append(...children);
   if (children.length) list.scrollTop = list.scrollHeight;
 }
+
+/** When a list gets less room, it is its top that goes out of sight, and not its latest child. */
+export function anchorAtBottom(list) {
+  let height = list.clientHeight;
+  new ResizeObserver(() => {
+    list.scrollTop += Math.max(0, height - list.clientHeight);
+    height = list.clientHeight;
+  }).observe(list);
+}
+
+/** One of flowbot's own messages, with what it puts in backticks set as code. */
+export const prose = (text) => text.split(/`([^`]+)`/).map((part, n) => (n % 2 ? h("code", part) : part));

@@ -21,7 +21,8 @@ export function showGraph(view) {
   if (!flow) return;
   const { session, chat } = view.played.at(-1) ?? {};
   const own = view.played.filter((played) => played.session === session && played.chat === chat);
-  const visits = own.flatMap((played) => played.visits);
+  // Moving the clock also wakes other customers' chats. A trigger's visits belong to no chat.
+  const visits = own.flatMap((played) => played.visits).filter((visit) => (visit.chat ?? chat) === chat);
   light(visits, view.at);
   followed = boxOf(view.at ?? visits.at(-1)?.node) ?? canvas.querySelector(".entry");
   follow();

@@ -1,6 +1,6 @@
 // The line above the composer that tells what went wrong.
 
-import { $ } from "./dom.js";
+import { $, fill, prose } from "./dom.js";
 
 let [ofView, ofRequest] = ["", ""];
 
@@ -17,6 +17,6 @@ export async function attempt(request) {
 }
 
 function show() {
-  $("#note").textContent = ofRequest || ofView;
+  fill($("#note"), prose(ofRequest || ofView));
   $("#note").hidden = !(ofRequest || ofView);
 }

@@ -1,6 +1,6 @@
 // The flow's errors and warnings, each with its line of the file.
 
-import { $, fill, h } from "./dom.js";
+import { $, fill, h, prose } from "./dom.js";
 import { counted } from "./values.js";
 
 const panel = $("#problems");
@@ -26,16 +26,17 @@ export function showHealth(text, kind) {
 }
 
 function list(heading, diagnostics, open) {
-  fill(panel, h("details", { open }, h("summary", heading), h("ul", diagnostics.map(problem))));
+  fill(panel, h("details", { open }, h("summary", prose(heading)), h("ul", diagnostics.map(problem))));
 }
 
 function problem({ file, line, column, severity, code, message, source_line: source }) {
   const letters = [...source];
   const [before, rest] = [letters.slice(0, column - 1).join(""), letters.slice(column - 1).join("")];
   const [, word, after] = rest.match(/^([^\s,}\]]*)(.*)$/s);
+  const place = h("code", `${file}:${line}:${column}`);
   return h(
     "li",
-    h("p", h(`span.tag.${severity}`, severity), h("code", `${file}:${line}:${column}`), message, h("small", code)),
+    h("p", h(`span.tag.${severity}`, severity), place, h("span", prose(message)), h("small", code)),
     source.trim() && h("pre", h("span", String(line)), before, h("mark", word || " "), after),
   );
 }

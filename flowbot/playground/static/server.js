@@ -2,6 +2,7 @@
 
 const RETRY_MS = 1000;
 const GONE = "flowbot dev does not answer. Is it still running?";
+const BROKEN = "flowbot dev has failed at this. Its terminal says why.";
 
 let queue = Promise.resolve();
 
@@ -9,9 +10,9 @@ export async function request(path, options) {
   const response = await fetch(`api/${path}`, options).catch(() => {
     throw new Error(GONE);
   });
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error);
-  return answer;
+  if (response.ok) return response.json();
+  const { error } = await response.json().catch(() => ({ error: BROKEN }));
+  throw new Error(error);
 }
 
 /** Changes are sent one after the other, so that they are played in the order they were made. */
@@ -24,13 +25,23 @@ export function post(path, value = {}) {
 
 export const play = (step) => post("play", { step });
 
+/** A browser has six connections to a server, and forgotten tabs would take them all to wait on. */
+async function whileVisible(ask) {
+  for (;;) {
+    const turned = new AbortController();
+    document.onvisibilitychange = () => turned.abort();
+    const answer = await (document.hidden ? new Promise((wake) => (turned.signal.onabort = wake)) : ask(turned.signal));
+    if (!turned.signal.aborted) return answer;
+  }
+}
+
 /** Calls `show` with the whole view after each change, and `lose` while there is no server. */
 export async function follow(show, lose) {
   let view = { version: "", flowId: "", rehearsalId: "", played: [] };
   for (;;) {
     const { version, flowId: flow, rehearsalId: rehearsal, played } = view;
     const known = new URLSearchParams({ version, flow, rehearsal, played: played.length });
-    const news = await request(`view?${known}`).catch(() => null);
+    const news = await whileVisible((signal) => request(`view?${known}`, { signal }).catch(() => null));
     if (!news) {
       lose();
       view.version = "";

@@ -1,36 +1,42 @@
 // Each node that ran, with its params, its result and the route that it took.
 
-import { $, extend, h } from "./dom.js";
+import { $, anchorAtBottom, extend, h } from "./dom.js";
 import { revealNode } from "./graph.js";
 import { counted, isEmpty, summary, tree } from "./values.js";
+
+anchorAtBottom($("#steps"));
 
 export function showSteps(view) {
   extend($("#steps"), view.kept, view.played.slice(view.kept).map(group));
 }
 
-function group({ step, time, visits, log, earlierVisits }) {
+function group({ step, time, chat, visits, log, earlierVisits }) {
   return h(
     "div.group",
     h("h3", h("bdi", summary(step)), h("time", time)),
     earlierVisits > 0 && h("p.hint", `${counted(earlierVisits, "node")} not shown`),
-    visits.map(row),
+    visits.map((visit) => row(visit, chat)),
     log.map((line) => h("p.log", line)),
   );
 }
 
-function row(visit) {
-  const { node, route, target, error, source, holes } = visit;
-  const outcome = route === "wait" ? "waits" : `→ ${target ?? "fails"}`;
+function row(visit, currentChat) {
+  const { chat, node, route, target, error, source, holes } = visit;
+  const outcome = route === "wait" ? "waits" : target ? `→ ${target}` : "fails";
   const heading = h(
     "summary",
     { onclick: () => revealNode(node) },
     h("bdi.name", node),
+    chat !== currentChat && h("bdi.tag", chat ?? "trigger"),
     source && h("span.tag", source),
     holes.length > 0 && h("span.tag.warning", "empty template"),
     h(`span.outcome.${route === "on_failure" ? "on-failure" : ""}`, outcome),
   );
   const element = h(error && !target ? "details.failed" : "details", heading);
-  element.addEventListener("toggle", () => element.append(facts(visit)), { once: true });
+  element.ontoggle = () => {
+    if (element.lastChild === heading) element.append(facts(visit));
+    element.scrollIntoView({ block: "nearest" });
+  };
   return element;
 }
 

@@ -41,7 +41,7 @@ export function summary(step) {
     case "tap":
       return value;
     case "agent":
-      return { take: "An agent takes the chat", resolve: "The agent resolves it" }[value.action] ?? value.text;
+      return { take: "An agent takes the chat", resolve: "The agent resolves it" }[value.action] ?? `Agent: ${value.text}`;
     case "wait":
       return `${value} later`;
     case "start":

@@ -1,0 +1,119 @@
+from aiohttp import web
+
+from flowbot.playground import calls
+from tests.support.playground import texts
+
+
+async def test_a_real_call_is_made_once_however_often_it_is_played_again(parcel, site):
+    view = await parcel.play("hi", "7", {"wait": "1m"})
+    assert view["played"][1]["visits"][1]["source"] == "real call"
+    assert site.last.headers["Authorization"] == "Bearer carrier-secret"
+    await parcel.do("undo")
+    assert "Now in Leeds" in texts(await parcel.edit("In %", "Now in %"))
+    await parcel.save()
+    assert len(site.seen) == 1
+
+
+async def test_an_edit_never_makes_a_call(parcel, site):
+    await parcel.edit("on_complete: track", "on_complete: sorry")
+    await parcel.play("hi", "7")
+    view = await parcel.edit("on_complete: sorry", "on_complete: track")
+    assert "`track` would now make a real call" in view["note"]
+    assert site.seen == []
+
+
+async def test_a_mock_stands_in_until_it_is_removed_and_outlives_starting_over(parcel, site):
+    mock = {"node": "track", "body": {"town": "York"}}
+    await parcel.play({"mock": mock})
+    await parcel.do("start-over")
+    view = await parcel.play("hi", "7")
+    assert (view["mocks"], site.seen) == ([mock], [])
+    assert "In York" in texts(view)
+    await parcel.do("unmock", node="track")
+    assert site.seen == []
+    assert "In Leeds" in texts(await parcel.play("7"))
+
+
+async def test_only_a_real_call_needs_its_variables(parcel, site, monkeypatch):
+    monkeypatch.delenv("CARRIER_TOKEN")
+    await parcel.play("hi")
+    assert "variable `CARRIER_TOKEN`" in await parcel.refusal("play", step={"user": "7"})
+    view = await parcel.play({"mock": {"node": "track", "body": {"town": "York"}}}, "7")
+    assert (texts(view)[1], site.seen) == ("In York", [])
+    await parcel.save()
+
+
+async def test_each_reply_and_failure_becomes_a_mock(parcel, site):
+    await parcel.play("hi", "7")
+    site.answers({"town": "York"})
+    await parcel.play("8", "9")
+    site.answers({}, 503)
+    assert texts(await parcel.play("10"))[-1] == "Sorry"
+    assert (await parcel.save()).read_text().count("- mock:") == 3
+
+
+async def test_no_secret_reaches_the_test_and_no_variable_the_page(parcel, site):
+    site.answers({"town": "Leeds", "echo": "carrier-secret", "access_token": "issued-token"})
+    assert "carrier-secret" not in str(await parcel.play("hi", "7"))
+    saved = (await parcel.save()).read_text()
+    assert "carrier-secret" not in saved
+    assert "issued-token" not in saved
+
+
+async def test_an_email_is_sent_once(dev, mail):
+    author = await dev("""
+        start:
+          type: func
+          func_type: system
+          func_id: sendEmail
+          params: {to: desk@shop.example, subject: Hello, content: A customer wrote.}
+          on_complete: resolved
+    """)
+    await author.play("hi")
+    assert (await author.edit("Hello", "News"))["note"] == ""
+    await author.save()
+    assert len(mail.envelopes) == 1
+
+
+async def test_a_random_code_stays_the_same(dev):
+    author = await dev("""
+        start:
+          type: func
+          func_type: utils
+          func_id: randomCode
+          params: {type: numeric, length: 9}
+          on_complete: tell
+        tell: {type: notify, messages: ["%state:node.start%"], on_complete: resolved}
+    """)
+    (code,) = texts(await author.play("hi"))
+    assert texts(await author.edit('"%state', '"Code %state')) == [f"Code {code}"]
+    await author.save()
+
+
+POLLER = """
+    triggers: {often: {every: 1m, node: poll}}
+    nodes:
+      start: {type: notify, messages: [Hello], on_complete: resolved}
+      poll:
+        type: func
+        func_type: system
+        func_id: request
+        params: {url: SITE}
+        on_complete: resolved
+"""
+
+
+async def test_moving_the_clock_cannot_flood_another_system(dev, site, monkeypatch):
+    monkeypatch.setattr(calls, "MAX_CALLS_PER_STEP", 3)
+    author = await dev(POLLER.replace("SITE", site.url))
+    assert "set a mock for `poll`" in await author.refusal("play", step={"wait": "7d"})
+    assert len(site.seen) == 3
+    assert (await author.view())["clock"]["time"] == "10:00"
+
+
+async def test_replies_that_one_mock_cannot_give_are_not_saved(parcel, site):
+    await parcel.edit("on_complete: start}", "on_complete: track}")
+    statuses = iter([200, 503])
+    site.reply = lambda _: web.json_response({"town": "Leeds"}, status=next(statuses))
+    await parcel.play("hi", "7")
+    assert "`track` got several answers" in await parcel.refusal("test", name="a")

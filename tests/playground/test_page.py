@@ -1,0 +1,166 @@
+"""The page itself, in Chromium."""
+
+import base64
+import subprocess
+import sys
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import PATIENCE_SECONDS, Tab, chromium, dev_server
+from tests.support.playground import PARCEL, RETURNING_CUSTOMER
+
+MARKUP = "<img src=x onerror=\"document.title='ran'\"><b>bold</b>"
+PIXEL = base64.b64decode("R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def open_tab(browser, flow_file):
+    """No script of the page may fail, and it may ask no other server for anything."""
+    faults = []
+
+    def open_on(flow):
+        server = stack.enter_context(dev_server(flow_file(flow)))
+        page = stack.enter_context(browser.new_context()).new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent.url))
+        page.goto(server.url)
+        expect(page.locator("#health")).not_to_be_empty()
+        return Tab(page)
+
+    with ExitStack() as stack:
+        yield open_on
+    assert faults == []
+
+
+def nodes(tab, kind):
+    return set(tab[f".node.{kind}"].evaluate_all("all => all.map(node => node.dataset.node)"))
+
+
+def test_a_whole_conversation_is_saved_as_a_test_that_passes(open_tab, tmp_path):
+    tab = open_tab(RETURNING_CUSTOMER)
+    tab.say("hi", "Noor")
+    assert nodes(tab, "current") == {"menu"}
+    assert {"ask_name", "recall_name"} & nodes(tab, "lit") == {"ask_name"}
+    expect(tab['.edge.lit[data-from="is_known"]']).to_have_attribute("data-to", "ask_name")
+    tab.press("Orders")
+    tab.say("12345")
+    expect(tab[".bubble .words"].last).to_have_text("Thanks Noor, order 12345 is on its way.")
+
+    tab["#steps summary .name"].get_by_text("check_order").click()
+    expect(tab["#steps [open] dl"]).to_contain_text('number: "12345"')
+    expect(tab["#steps [open] dd"].last).to_have_text("on_complete")
+    tab.press("+1h")
+    expect(tab["#records .pill"]).to_have_text("23h left")
+
+    tab.say("hello again")
+    assert {"ask_name", "recall_name"} & nodes(tab, "lit") == {"recall_name"}
+    tab.press("Agent")
+    tab.press("Take as agent")
+    expect(tab["[name=asAgent]"]).to_be_checked()
+    tab.say("How can I help?")
+    expect(tab[".bubble.agent"]).to_contain_text("How can I help?")
+    tab.press("Resolve")
+
+    tab.button("Save as test").click()
+    tab.submit(name="remembers")
+    expect(tab["dialog[open] output"]).to_contain_text("flowbot test flow.chat.yaml")
+    command = [sys.executable, "-m", "flowbot", "test", "-v"]
+    report = subprocess.check_output(command, cwd=tmp_path, text=True, timeout=PATIENCE_SECONDS)
+    assert "passed flow.chat.yaml: remembers" in report
+
+
+def test_text_stays_text_and_runs_in_its_own_direction(open_tab):
+    flow = RETURNING_CUSTOMER.replace("Hi %", "שלום %").replace("Orders", "הזמנות")
+    tab = open_tab(flow.replace("title: Agent", "title: '<b>נציג</b>'"))
+    tab.say("hi", MARKUP)
+    tab["#steps summary .name"].get_by_text("save_customer").click()
+    for part in ("#messages", "#steps [open] dl", "#records", "#state"):
+        expect(tab[part]).to_contain_text("<b>bold</b>")
+    tab["#customer"].click()
+    with tab.step():
+        tab.submit(title=MARKUP)
+    tab.button("Save as test").click()
+    expect(tab["#save-dialog pre"]).to_contain_text("<b>bold</b>")
+    assert (tab["b, main img"].count(), tab.page.title()) == (0, "flow.yaml · flowbot")
+
+    expect(tab[".bubble .words"].first).to_have_css("direction", "ltr")
+    expect(tab[".bubble .words"].last).to_have_css("direction", "rtl")
+    first, second = (button.bounding_box()["x"] for button in tab[".choices button"].all())
+    assert first > second
+
+
+def test_a_save_shows_its_faults_in_place_or_the_new_conversation(open_tab, flow_file):
+    tab = open_tab(RETURNING_CUSTOMER)
+    tab.say("hi", "Noor", "Orders", "1", "2", "3")
+    flow_file(RETURNING_CUSTOMER.replace("on_complete: keep_name", "on_complete: kep_name"))
+    expect(tab["#health"]).to_have_text("1 error")
+    expect(tab["#problems mark"].first).to_have_text("kep_name")
+    expect(tab[".bubble"].last).to_be_in_viewport()
+    flow_file(RETURNING_CUSTOMER.replace("Hi %", "Welcome %"))
+    expect(tab["#messages"]).to_contain_text("Welcome Noor")
+    expect(tab["#problems"]).to_be_hidden()
+
+
+def test_the_dialogs_arrange_what_a_flow_needs(open_tab, monkeypatch):
+    monkeypatch.delenv("CARRIER_TOKEN", raising=False)  # so that no real call can be made
+    form = "form: {type: 'whatsapp:flow', id: '1', text: Fill it in, cta: Open, on_complete: sorry}"
+    tab = open_tab(PARCEL.replace("SITE", "https://carrier.example") + form)
+    tab.button("Add a record").click()
+    tab.submit(collection="towns", key="leeds", data="{", ttl="90m")
+    expect(tab["dialog[open] output"]).to_contain_text("not JSON")
+    with tab.step():
+        tab.submit(data='{"open": true}')
+    expect(tab["#records .pill"]).to_have_text("1h 30m left")
+
+    tab["[aria-controls=mocks]"].click()
+    tab["#mocks .row button"].click()
+    with tab.step():
+        tab.submit(body='{"town": "York"}')
+    tab.say("hi", "7")
+    expect(tab["#messages"]).to_contain_text("In York")
+
+    tab["#find"].fill("form")
+    tab.button("Start here").click()
+    with tab.step():
+        tab.submit()
+    tab.button("Open").click()
+    with tab.step():
+        tab.submit(data='{"street": "1 High Street"}')
+    expect(tab[".bubble .words"].last).to_have_text("Sorry")
+
+    tab["#clock"].click()
+    with tab.step():
+        tab.submit(wait="2d")
+    expect(tab["#clock"]).to_contain_text("Wed 07 Jan")
+    with tab.step():
+        tab["[type=file]"].set_input_files(
+            {"name": "a.gif", "mimeType": "image/gif", "buffer": PIXEL}
+        )
+    expect(tab[".bubble img"]).to_have_js_property("naturalWidth", 1)
+    tab.button("Undo").click()
+    expect(tab[".bubble img"]).to_have_count(0)
+
+
+def test_tabs_in_the_background_leave_the_connections_to_the_one_in_use(open_tab):
+    tab = open_tab(RETURNING_CUSTOMER)
+    turn = """hidden => {
+        Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+    }"""  # a headless browser shows every tab
+    for _ in range(5):
+        forgotten = tab.page.context.new_page()
+        forgotten.goto(tab.page.url)
+        expect(forgotten.locator("#health")).not_to_be_empty()
+        forgotten.evaluate(turn, True)
+    tab.say("hi")
+    expect(forgotten.locator(".turn")).to_have_count(0)
+    forgotten.evaluate(turn, False)
+    expect(forgotten.locator(".turn")).to_have_count(1)

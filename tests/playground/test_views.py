@@ -1,0 +1,50 @@
+from flowbot.playground import views
+from tests.support.playground import FLOWS, SUPPORT_DESK
+
+
+async def test_a_step_shows_each_nodes_params_result_and_route(author):
+    view = await author.play("hi", "Noor")
+    asked, saved, _, menu = view["played"][1]["visits"]
+    assert (asked["node"], asked["result"]["text"]) == ("ask_name", "Noor")
+    assert saved["params"]["key"] == "15555550100"
+    assert saved["params"]["data"] == saved["result"]["data"] == {"name": "Noor"}
+    assert (saved["route"], saved["target"]) == ("on_complete", "keep_name")
+    assert (menu["route"], view["at"]) == ("wait", "menu")
+    assert view["state"]["store"] == {"name": "Noor"}
+
+
+async def test_records_show_their_time_left_until_they_expire(author):
+    seed = {"seed": {"collection": "settings", "key": "k", "data": {"a": 1}}}
+    view = await author.play("hi", "Noor", seed, {"wait": "23h"})
+    left = {each["name"]: each["records"][0]["left"] for each in view["collections"]}
+    assert left == {"customers": 3_600_000, "settings": None}
+    view = await author.play({"wait": "1h"})
+    assert [each["name"] for each in view["collections"]] == ["settings"]
+
+
+async def test_what_another_chat_does_meanwhile_is_marked_as_its_own(dev):
+    author = await dev(SUPPORT_DESK)
+    view = await author.play("hi", {"chat": {"id": "second"}}, {"wait": "1h"})
+    waited = view["played"][-1]
+    assert waited["chat"] == "second"
+    assert {each["chat"] for each in waited["visits"] + waited["outputs"]} == {"15555550100"}
+
+
+async def test_a_triggers_nodes_belong_to_no_chat(dev):
+    author = await dev((FLOWS / "stock_sync.yaml").read_text("utf-8"))
+    mock = {"node": "fetch_changes", "body": {"changes": [], "cursor": 1}}
+    visits = (await author.play({"mock": mock}, {"wait": "1h"}))["played"][-1]["visits"]
+    assert {visit["chat"] for visit in visits} == {None}
+    await author.save()
+
+
+async def test_what_is_too_much_to_show_is_cut_and_counted(author, monkeypatch):
+    monkeypatch.setattr(views, "MAX_SHOWN_PER_STEP", 2)
+    monkeypatch.setattr(views, "MAX_RECORDS_SHOWN", 1)
+    data = {"text": "א" * views.MAX_VALUE_BYTES}
+    seeds = [{"seed": {"collection": "big", "key": key, "data": data}} for key in "ab"]
+    view = await author.play(*seeds, "hi")
+    (big,), greeted = view["collections"], view["played"][-1]
+    assert (big["count"], len(big["records"])) == (2, 1)
+    assert big["records"][0]["data"].endswith("א… (40,011 bytes)")
+    assert (len(greeted["visits"]), greeted["earlierVisits"]) == (2, 1)
