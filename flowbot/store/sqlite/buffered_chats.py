@@ -42,7 +42,7 @@ class BufferedChats(SqliteChats):
     async def begin(
         self, chat_id: str, owner: str, now: int, event_id: str = "", event: bytes = b""
     ) -> Lease | Receipt | None:
-        held, is_free = self._buffer.get(chat_id), owner and event
+        held, is_free = self._buffer.get(chat_id), bool(owner and event)
         if is_free and (held is None or held.is_in_tables):
             key = self._prefix + chat_id
             [(chat, recent, is_busy)] = self._database.peek(_LOOK, (key, event_id))
