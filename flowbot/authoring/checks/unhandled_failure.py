@@ -4,14 +4,11 @@ from flowbot.authoring.analysis import Analysis
 
 CODE = "unhandled-failure"
 
-_CALLS_NOBODY = "system/shareFile"
-
 
 def check(analysis: Analysis) -> None:
     routes = analysis.routes
     for node in analysis.flow.nodes.values():
-        traits = node.kind.traits
-        if not traits.outside or traits.name == _CALLS_NOBODY or "on_failure" in node.routes:
+        if not node.kind.traits.outside or "on_failure" in node.routes:
             continue
         # A trigger's session leaves no customer stranded, and must fail for a watch to try again.
         is_chatless = node in routes.rank and node not in routes.with_customer

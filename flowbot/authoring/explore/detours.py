@@ -25,7 +25,6 @@ MAX_ATTEMPTS = 60
 """Beyond one for each of the node's routes."""
 
 _BY_SCHEDULE = ("system/checkWorkingTime", "department/checkWorkingTime")
-_CALLS_NOBODY = "system/shareFile"
 
 
 def is_steerable(node: Node) -> bool:
@@ -53,7 +52,7 @@ class Detours:
         """In which the system that the node calls is down."""
         node, traits = visit.node, visit.node.kind.traits
         # A trigger's session strands no customer, and is meant to fail and be tried again.
-        is_felt = traits.outside and visit.chat_id and traits.name != _CALLS_NOBODY
+        is_felt = traits.outside and visit.chat_id
         can_fail = is_mocked(node) or collection_of(node)
         if is_felt or (can_fail and "on_failure" in node.routes):
             granting = Granting(self._inventions, trail)

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from flowbot.core.outcomes import Done, Failed
+from flowbot.core.errors import NodeError
+from flowbot.core.outcomes import Done
 from flowbot.nodes.declaration import Func
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Integer, SourceNode
@@ -12,7 +13,7 @@ _DAY_MS = 86_400_000
 MAX_LINK_MS = 3650 * _DAY_MS
 
 
-class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True, result=("link",)):
+class ShareFile(Func, name="system/shareFile", needs_chat=True, result=("link",)):
     """Makes a signed link to a file that the customer sent. The result is `{link}`.
 
     The link starts with `FLOWBOT_PUBLIC_URL`, and `flowbot serve` answers it. A file from a
@@ -39,9 +40,21 @@ class ShareFile(Func, name="system/shareFile", outside=True, needs_chat=True, re
     link_ttl: Annotated[Integer, Field(gt=0, le=MAX_LINK_MS)] = 7 * _DAY_MS
     """How long the link works, in milliseconds. The file is kept at least that long."""
 
-    async def run(self, step: Step) -> Done | Failed:
+    async def run(self, step: Step) -> Done:
+        # An exported test has neither the upload nor the store's secret, so it needs the outcome.
+        try:
+            result = {"link": await self._link(step)}
+        except NodeError as error:
+            step.witness("mock", {"fail": str(error)})
+            raise
+        step.witness("mock", {"result": result})
+        return Done(result)
+
+    async def _link(self, step: Step) -> str:
         file_id = file_id_at(step, self.file_node)
         link = await step.files.link(step.chat.id, file_id, step.now, step.now + self.link_ttl)
+        if not link:
+            raise NodeError(NO_SUCH_UPLOAD)
         session = step.session
         session.sensitive_files = tuple(kept for kept in session.sensitive_files if kept != file_id)
-        return Done({"link": link}) if link else Failed(NO_SUCH_UPLOAD)
+        return link

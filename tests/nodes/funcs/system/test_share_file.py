@@ -6,6 +6,7 @@ from flowbot import Incoming, InputError
 from flowbot.store.files import Files
 from flowbot.store.urls import open_backend
 from tests.support.outside import ask, func
+from tests.support.replay import assert_passes, replay
 
 NODES = {"start": ask("share"), "share": func("shareFile", file_node="start", link_ttl=1000)}
 
@@ -42,3 +43,23 @@ async def test_text_and_another_chats_upload_get_no_link(bot_with):
 async def test_an_upload_must_be_bytes(bot_with):
     with pytest.raises(InputError, match="must be bytes"):
         await (await bot_with(NODES)).upload("a", "text")
+
+
+def test_a_replay_needs_no_mock_for_it_and_counts_no_call(tmp_path):
+    flow = """
+        start: {type: prompt, prompt_type: text, messages: [File?], on_complete: share}
+        share:
+          {type: func, func_type: system, func_id: shareFile, params: {file_node: start},
+           on_complete: tell, on_failure: start}
+        tell: {type: notify, messages: ["%state:node.share.link%"], on_complete: resolved}
+    """
+    steps = """
+        - user: hi
+        - bot: File?
+        - user: no file
+        - bot: File?
+        - user: {media: {fileId: scan-1}}
+        - bot: {contains: /files/}
+        - expect: {calls: []}
+    """
+    assert_passes(replay(tmp_path, steps, flow))
