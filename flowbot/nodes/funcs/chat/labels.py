@@ -37,11 +37,6 @@ class Labels(Func, name="chat/labels", needs_chat=True):
     set: Many[Label] = []
     """All the labels that the chat shall have. `[]` clears them."""
 
-    @classmethod
-    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
-        # Older flows spell out all three, of which Texter heeded only `set`.
-        return {"set": written["set"]} if written.keys() == cls.model_fields.keys() else written
-
     @model_validator(mode="before")
     @classmethod
     def _has_one_change(cls, written: dict[str, Any]) -> dict[str, Any]:

@@ -14,14 +14,15 @@ CHAT = {"labels": ["old", "vip"], "crmData": {"tags": ["x", 7]}}
         ({"remove": ["old", "absent"]}, ["vip"]),
         ({"set": "only"}, ["only"]),
         ({"set": []}, []),
-        ({"add": ["x"], "remove": ["only"], "set": ["only"]}, ["only"]),
     ],
 )
 async def test_labels_change(params, labels):
     assert (await run(func("chat/labels", params), chat=CHAT)).chat["labels"] == labels
 
 
-@pytest.mark.parametrize("params", [{}, {"add": ["x"], "remove": ["y"]}, {"add": [], "set": []}])
+@pytest.mark.parametrize(
+    "params", [{}, {"add": ["x"], "remove": ["y"]}, {"add": [], "remove": [], "set": []}]
+)
 def test_it_makes_one_change(params):
     assert "exactly one" in faults_of(func("chat/labels", params))[0]
 
