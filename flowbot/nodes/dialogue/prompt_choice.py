@@ -38,7 +38,8 @@ class Entry(Params):
     department: Text = ""
     """Assigns the chat to this department when the choice is picked."""
     rows: list[Object] | None = Field(None, alias="list")
-    """In place of all these: a list of objects with a `title`, each of which becomes a choice."""
+    """In place of `title`: a list of objects with one, each of which becomes a choice. Their own
+    routes, `agent` and `department` are ignored; those beside `list` hold for them all."""
 
     @model_validator(mode="before")
     @classmethod
@@ -49,11 +50,12 @@ class Entry(Params):
 
     @cached_property
     def options(self) -> list[Option]:
+        routing = (self.on_select, self.agent, self.department)
         if self.title is None:
-            return [_option(row) for row in self.rows or ()]
+            return [_option(row, *routing) for row in self.rows or ()]
         given = [name for name in ("id", "crm_id", "data") if name in self.model_fields_set]
         fields = {"title": self.title} | {name: getattr(self, name) for name in given}
-        return [_option(fields, self.on_select, self.agent, self.department)]
+        return [_option(fields, *routing)]
 
 
 _KEYS = {field.alias or name for name, field in Entry.model_fields.items()}
@@ -174,7 +176,7 @@ def folded(text: str) -> str:
     return text.strip().casefold()
 
 
-def _option(fields: Object, target: str | None = None, *assignment: str) -> Option:
+def _option(fields: Object, target: str | None, *assignment: str) -> Option:
     if not (title := to_text(fields.get("title"))).strip():
         raise NodeError("a choice has no `title`")
     result = {name: value for name, value in fields.items() if name not in _ROUTING}

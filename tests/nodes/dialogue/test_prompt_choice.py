@@ -84,3 +84,17 @@ def test_data_supplies_choices_but_never_routes_or_assignments(bot_of):
 )
 def test_unusable_rows_fail_the_node(bot_of, rows, cause):
     assert cause in bot_of(FROM_DATA).start("a", input={"rows": rows}).errors[0].reason
+
+
+def test_the_route_and_assignment_beside_a_list_hold_for_its_rows(bot_of):
+    bot = bot_of("""
+        start:
+          type: prompt
+          prompt_type: choice
+          messages: [Pick]
+          choices: [{list: "%state:input.rows%", on_select: handoff, department: sales}]
+    """)
+    bot.start("a", input={"rows": [{"title": "Tea", "on_select": "resolved", "department": "x"}]})
+    assert not bot.send("a", "tea").errors
+    chat = bot.inspect("a")["chat"]
+    assert (chat["status"], chat["departmentId"]) == (1, "sales")
