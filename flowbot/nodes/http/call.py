@@ -1,5 +1,6 @@
 """The part of an HTTP func that does not depend on how its params are spelt."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -8,7 +9,8 @@ from pydantic import AfterValidator, Field, WithJsonSchema
 from flowbot.core.errors import NodeError
 from flowbot.core.outside import HttpRequest
 from flowbot.language.templates import Context
-from flowbot.nodes.declaration import Func
+from flowbot.language.values import to_text
+from flowbot.nodes.declaration import Func, Problem, Written
 from flowbot.nodes.http.replies import Answer, Parse, read_reply
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Unrendered, Url
@@ -16,6 +18,7 @@ from flowbot.nodes.types import Unrendered, Url
 DEFAULT_MAX_SEND_BYTES = 20 * 2**20
 MAX_WITNESSED_CHARACTERS = 256_000
 """A longer reply is left out of the chat's history, and so of an exported test."""
+_MAY_BE_URL = r"(?i)\s*(https?://.|[htps]*:?/*%)"
 
 
 def _switch_or_url(value: Any) -> Any:
@@ -39,6 +42,14 @@ class HttpFunc(Func):
     """Puts the reply's body in the result, as `response`, also when the node fails."""
     use_proxy: Proxy = Field(False, alias="useProxy")
     """A proxy's URL, or true for the one in `FLOWBOT_PROXY`, if that is set."""
+
+    @classmethod
+    def check(cls, written: Written) -> Iterable[Problem]:
+        # A warning, since a flow may be tried with mocks while it still holds a placeholder.
+        url = written.params.get("url")
+        if isinstance(url, str | int | float) and not re.match(_MAY_BE_URL, to_text(url)):
+            message = "this call always fails, unless mocked; start `url` with http:// or https://"
+            yield Problem(("url",), message, is_warning=True)
 
     def _request(self, step: Step, method: str, headers: Iterable[tuple[str, str]]) -> HttpRequest:
         given = {name: value.strip() for name, value in headers}

@@ -114,6 +114,7 @@ class SendWebhook(HttpFunc, name="system/sendWebhook", outside=True, http=True, 
 
     @classmethod
     def check(cls, written: Written) -> Iterable[Problem]:
+        yield from super().check(written)
         if "injectOAuth" in written.params:
             message = (
                 "`injectOAuth` needs an account that is connected to Texter; "
