@@ -8,7 +8,7 @@ from typing import Any
 from flowbot.language.errors import EvaluationError, SourceError, did_you_mean
 from flowbot.language.values import as_number
 
-_WORDS = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)|\.([0-9]+)\b|\w+"""
+_WORDS = r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|`(?:\\.|[^`\\])*`)|\.([0-9]+)\b|\w+|\\["'`]"""
 
 
 def compile_query(source: str) -> Callable[[Any], Any]:

@@ -22,7 +22,7 @@ def _cron(text: str) -> str:
 
     try:
         CronSim(text, datetime.fromtimestamp(0, UTC))
-    except CronSimError as error:
+    except (CronSimError, ValueError) as error:
         remedy = "write minute, hour, day, month and weekday, as in `0 9 * * 1-5`"
         raise SourceError(f"`{text}` is no cron schedule ({error}); {remedy}") from None
     return text

@@ -13,12 +13,17 @@ MAX_INSTANTS = 1_000_000
 """At which something fires, in one `wait`."""
 MAX_ROUNDS_AT_ONE_INSTANT = 10
 MAX_WAKES_IN_DELAYS = 5000
+_TOO_MANY_INSTANTS = f"timers fire over {MAX_INSTANTS:,} times in it; wait for less"
 
 
 async def wait(runtime: Runtime, stage: Stage, milliseconds: int) -> None:
     if stage.clock is None:
         raise InputError("`wait` cannot move the real clock; remove the step")
     end = checked_time(runtime.now() + milliseconds)
+    # Known beforehand, which saves playing the first million.
+    steady = (t.every for t in runtime.flow.settings.triggers.values() if t.every and not t.watch)
+    if any(milliseconds // every > MAX_INSTANTS for every in steady):
+        raise MismatchError(_TOO_MANY_INSTANTS)
     instants = rounds = 0
     while not stage.mocks.missing and (due := await runtime.next_due()) is not None and due <= end:
         if due > runtime.now():
@@ -30,7 +35,7 @@ async def wait(runtime: Runtime, stage: Stage, milliseconds: int) -> None:
                 "give its `schedule` a later time"
             )
         if instants > MAX_INSTANTS:
-            raise MismatchError(f"timers fire over {MAX_INSTANTS:,} times in it; wait for less")
+            raise MismatchError(_TOO_MANY_INSTANTS)
         await _in_order(stage, runtime.fire())
         await empty_outbox(runtime, stage)  # before it expires, later in this wait
         if instants % 256 == 0:

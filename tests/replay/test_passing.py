@@ -108,3 +108,11 @@ def test_a_watch_keeps_to_its_ticks_when_another_timer_fires_between_them(tmp_pa
         - expect: {"calls[*].params.at": ["12:00"]}
     """
     assert_passes(replay(tmp_path, steps, flow))
+
+
+def test_a_wait_of_too_many_ticks_is_refused_before_the_first(tmp_path):
+    flow = """
+        triggers: {often: {node: start, every: 1s}}
+        nodes: {start: {type: func, func_type: system, func_id: noop, on_complete: resolved}}
+    """
+    assert "timers fire over 1,000,000 times" in replay(tmp_path, "- wait: 12d", flow).output

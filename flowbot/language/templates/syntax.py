@@ -19,7 +19,7 @@ _NAME = re.compile(r"\s*(\w*)\s*")
 _SPACE = re.compile(r"\s*")
 _STRING = r'"(?:[^"\\]++|\\.)*+"'
 # These are left to `re`'s cache, so that a flow of plain paths never pays for compiling them.
-_QUERY_TOKEN = rf"""{_STRING}|'(?:[^'\\]++|\\.)*+'|`[^`]*`|[][(){{}}|%]"""
+_QUERY_TOKEN = rf"""{_STRING}|'(?:[^'\\]++|\\.)*+'|`[^`]*`|\\["']|[][(){{}}|%]"""
 _ARGUMENT_TOKEN = rf"(?s){_STRING}|[][(){{}}%'\"“”„‘’]"
 _NOT_JSON = r"(?s)(\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt])|\\|[\x00-\x1f]"
 _LOOKS_LIKE_A_PATH = r"[^\W\d][\w.\[\]*+-]*(?:\([^()\n]*\))?(?:%|\|[A-Za-z])"
@@ -139,7 +139,7 @@ def _closing_bracket(text: str, start: int) -> int:
         if token[0] == "%":
             break
         depth += (token[0] in "[({") - (token[0] in "])}")
-        if depth > MAX_ARGUMENT_DEPTH:
+        if depth - 1 > MAX_ARGUMENT_DEPTH:
             raise SourceError(f"arguments may nest {MAX_ARGUMENT_DEPTH} deep at most", start)
         if depth == 0:
             return token.start()

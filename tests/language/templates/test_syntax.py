@@ -67,6 +67,9 @@ def test_what_a_template_yields_is_not_read_again():
         ('%chat:labels|jmespath("lenght(@)")%', "did you mean `length`?", "jmespath"),
         ('%chat:labels|jmespath("&a")%', "only before", "jmespath"),
         ("%chat:labels[?]%", "is not JMESPath", "labels"),
+        pytest.param(
+            "%chat:labels[" + '\\"' * 500_000 + "]%", "not JMESPath", "labels", id="quotes"
+        ),
         ("%chat:labels[0%", "bracket", "labels"),
         ("%messages:latest(0)%", "from 1 to 1000", "latest"),
         ("%messages:latest(1).0.text%", "|get(", ".0"),
@@ -77,7 +80,7 @@ def test_what_a_template_yields_is_not_read_again():
         ("%DATA_CHAT=titel%", "did you mean `title`?", "titel"),
         ("%DATA_CMR=name%", "did you mean `DATA_CRM`?", "DATA"),
         ("%chat:title" + "|trim" * 101 + "%", "100 transformers", "|trim%"),
-        ("%chat:title|default(" + "[" * 60 + "]" * 60 + ")%", "50 deep", "(["),
+        ("%chat:title|default(" + "[" * 51 + "]" * 51 + ")%", "50 deep", "(["),
     ],
 )
 def test_a_mistake_is_located_and_explained(source, message, points_at):
@@ -85,6 +88,10 @@ def test_a_mistake_is_located_and_explained(source, message, points_at):
         compile_template(source)
     assert message in str(caught.value)
     assert source[caught.value.offset :].startswith(points_at)
+
+
+def test_arguments_may_nest_up_to_the_limit():
+    assert transform("a", "default(" + "[" * 50 + "]" * 50 + ")") == "a"
 
 
 def test_white_space_may_surround_transformers():

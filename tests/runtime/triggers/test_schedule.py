@@ -5,6 +5,7 @@ import pytest
 
 from flowbot.nodes.triggers import Trigger
 from flowbot.runtime.triggers.schedule import latest_tick, tick_after
+from tests.support.funcs import faults_of, func
 
 ZONE = ZoneInfo("America/New_York")
 MINUTE = 60_000
@@ -38,3 +39,9 @@ def ticks(cron, start, hours, step):
 )
 def test_cron_across_clock_changes(cron, start, hours, step, expected):
     assert ticks(cron, start, hours, step) == expected
+
+
+@pytest.mark.parametrize("minute", ["60", "9" * 5000], ids=["late", "endless"])
+def test_a_minute_that_no_hour_has_is_a_fault_of_the_flow(minute):
+    triggers = {"t": {"node": "start", "cron": f"{minute} * * * *"}}
+    assert any("no cron schedule" in f for f in faults_of(func("system/noop"), triggers=triggers))
