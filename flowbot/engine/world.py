@@ -53,6 +53,8 @@ class Harness:
     env: Callable[[str], str | None] = os.environ.get
     outside: "Outside | None" = None
     nonce: Callable[[], str] = field(default_factory=_random_nonces)
+    link_secret: bytes = b""
+    """Signs links to uploads, in place of the store's random one."""
 
 
 class Services(Protocol):

@@ -190,7 +190,8 @@ class Player:
         written = Upload(file.content.encode(), file.filename, content_type)
         upload = self.stage.uploads.pop(file.filename, written)
         files, now = self.runtime.services.files, self.runtime.now()
-        file_id = await files.put(self.chat_id, upload, now, file.file_id)
+        file_id = file.file_id or self.stage.new_file_id()
+        file_id = await files.put(self.chat_id, upload, now, file_id)
         return Media(file.media_type, file.url, file_id, file.filename, file.caption)
 
     def _tap(self, title: str) -> Incoming:

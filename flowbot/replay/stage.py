@@ -49,6 +49,7 @@ class Stage:
         self._env = env
         self._seed = seed
         self._nonces = 0
+        self._files = 0
 
     def options(self, base: Options | None = None) -> Options:
         """The observer and the `on_turn` of `base` still hear of everything."""
@@ -57,7 +58,12 @@ class Stage:
             base.harness, observe=self._observe, intercept=self.mocks.intercept, outside=self.mocks
         )
         if (env := self._env) is not None:
-            harness = replace(harness, env=lambda n: env.get(n, f"<{n}>"), nonce=self._nonce)
+            harness = replace(
+                harness,
+                env=lambda n: env.get(n, f"<{n}>"),
+                nonce=self._nonce,
+                link_secret=b"replay",
+            )
         self._now = millis_of(clock := self.clock or base.clock)
         return replace(base, clock=clock, harness=harness, on_turn=self._hear)
 
@@ -68,6 +74,11 @@ class Stage:
             setattr(twin, name, copy(getattr(self, name)))
         twin.clock, twin.mocks = clock, self.mocks.twin()
         return twin, twin.options(self._base)
+
+    def new_file_id(self) -> str:
+        """The same in every sealed replay. Else empty, which leaves it to the store."""
+        self._files += 1
+        return "" if self._env is None else f"{self._files:024x}"
 
     def _nonce(self) -> str:
         self._nonces += 1

@@ -52,7 +52,7 @@ class Services:
     def files(self) -> "FileStore":
         from flowbot.store.files import Files
 
-        return Files(self._backend.files, self._bot)
+        return Files(self._backend.files, self._bot, self._harness.link_secret)
 
     async def history(self, chat_id: str, turns: int) -> list[Entry]:
         return list(map(decode_entry, await self._chats.history(chat_id, turns)))

@@ -58,10 +58,11 @@ class FileBackend(Protocol):
 class Files:
     """Implements `FileStore`, for the chats of the flow with the identifier `bot`."""
 
-    def __init__(self, backend: FileBackend, bot: str) -> None:
+    def __init__(self, backend: FileBackend, bot: str, secret: bytes = b"") -> None:
+        """Without a `secret`, links are signed with the namespace's own."""
         self._backend = backend
         self._bot = bot
-        self._secret = b""
+        self._secret = secret
 
     async def put(self, chat_id: str, upload: Upload, now: int, file_id: str = "") -> str:
         owner, size = self._owner(chat_id), len(upload.content)

@@ -6,7 +6,7 @@ from flowbot import Incoming, InputError
 from flowbot.store.files import Files
 from flowbot.store.urls import open_backend
 from tests.support.outside import ask, func
-from tests.support.replay import assert_passes, replay
+from tests.support.replay import assert_passes, replay, run_tests, write_files
 
 NODES = {"start": ask("share"), "share": func("shareFile", file_node="start", link_ttl=1000)}
 
@@ -45,14 +45,23 @@ async def test_an_upload_must_be_bytes(bot_with):
         await (await bot_with(NODES)).upload("a", "text")
 
 
+TELLS_LINK = """
+    start: {type: prompt, prompt_type: text, messages: [File?], on_complete: share}
+    share:
+      {type: func, func_type: system, func_id: shareFile, params: {file_node: start},
+       on_complete: tell, on_failure: start}
+    tell: {type: notify, messages: ["%state:node.share.link%"], on_complete: resolved}
+"""
+
+
+def test_every_replay_gives_the_same_link(tmp_path):
+    path = write_files(tmp_path, "- user: hi\n- user: {media: {}}", TELLS_LINK)
+    assert_passes(run_tests(path, "--update"))
+    assert "/files/" in path.read_text()
+    assert_passes(run_tests(path))
+
+
 def test_a_replay_needs_no_mock_for_it_and_counts_no_call(tmp_path):
-    flow = """
-        start: {type: prompt, prompt_type: text, messages: [File?], on_complete: share}
-        share:
-          {type: func, func_type: system, func_id: shareFile, params: {file_node: start},
-           on_complete: tell, on_failure: start}
-        tell: {type: notify, messages: ["%state:node.share.link%"], on_complete: resolved}
-    """
     steps = """
         - user: hi
         - bot: File?
@@ -62,4 +71,4 @@ def test_a_replay_needs_no_mock_for_it_and_counts_no_call(tmp_path):
         - bot: {contains: /files/}
         - expect: {calls: []}
     """
-    assert_passes(replay(tmp_path, steps, flow))
+    assert_passes(replay(tmp_path, steps, TELLS_LINK))
