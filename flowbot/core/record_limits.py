@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from flowbot.core.errors import InputError
 from flowbot.core.records import Collection
+from flowbot.language.values import kind_of
 
 MAX_NAME_LENGTH = 1000
 MAX_TAGS = 50
@@ -17,6 +18,8 @@ LAST_INSTANT = 8_640_000_000_000_000
 UNDECLARED_NAME_LENGTH = 100
 UNDECLARED_KEY_LENGTH = 200
 UNDECLARED_DAYS = 7
+INTERNAL = "\x1e"
+"""It begins the name of a collection that flowbot keeps for itself."""
 DECLARE = "declare the collection under `collections:`"
 
 
@@ -28,6 +31,8 @@ class Limits:
         self._writable = bool(declared or re.fullmatch(r"[A-Za-z0-9_-]+", name))
         longest = MAX_NAME_LENGTH if declared else UNDECLARED_NAME_LENGTH
         _check_text("the collection's name", name, longest, liftable=not declared)
+        if name.startswith(INTERNAL):
+            raise InputError("a collection's name may not begin with U+001E")
 
     def check_writable(self) -> None:
         if not self._writable:
@@ -40,6 +45,12 @@ class Limits:
         if not (0 < len(key) <= self._key_length and key.isascii()):
             what = f"a key of `{self.name}`"
             _check_text(what, key, self._key_length, liftable=not self.declared)
+
+    def check_shape(self, key: str, data: object) -> None:
+        is_list = self.declared and self.declared.shape == "list"
+        if not isinstance(data, list if is_list else dict):
+            place, wanted = self.place(key), "a list" if is_list else "an object"
+            raise InputError(f"{place}: `data` must be {wanted}, and is {kind_of(data)}")
 
     def distinct_tags(self, tags: Iterable[str], key: str = "") -> list[str]:
         distinct = list(dict.fromkeys(tags))
@@ -58,7 +69,7 @@ class Limits:
             if not self.declared:
                 raise InputError(
                     f"a record of `{self.name}` needs an expiry of at most {UNDECLARED_DAYS} days; "
-                    f"give `expiresIn` and `expiresInUnit`, or {DECLARE}"
+                    f"give `expiresIn` and `expiresInUnit` (outside a flow, `ttl`), or {DECLARE}"
                 )
             return None if self.declared.ttl_ms is None else now + self.declared.ttl_ms
         if asked <= now:

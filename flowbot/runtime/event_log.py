@@ -1,6 +1,6 @@
 """Events on their way to listeners, kept so that one whose connection broke can read on.
 
-They are rows of a collection that no listing shows. A position in the log is a row's write order.
+They are rows of a collection that no flow can name. A position in the log is a row's write order.
 """
 
 import hashlib
@@ -9,7 +9,8 @@ from collections.abc import Callable
 
 from msgspec import Raw
 
-from flowbot.store.records.backend import INTERNAL, STRETCH_LENGTH, RecordBackend, Row
+from flowbot.core.record_limits import INTERNAL
+from flowbot.store.records.backend import STRETCH_LENGTH, RecordBackend, Row
 
 _END = "end"
 _END_MS = 3_600_000
@@ -34,7 +35,7 @@ class EventLog:
         return mark.order
 
     async def after(self, position: int) -> list[tuple[int, bytes]]:
-        """The next events with their positions. None only at the end."""
+        """The next events with their positions. Empty only at the end."""
         cursor: int | None = position
         while cursor is not None:
             stretch = await self._records.by_order(self._name, cursor, STRETCH_LENGTH, self._now())

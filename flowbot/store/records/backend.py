@@ -13,8 +13,6 @@ from msgspec import Raw, Struct
 NEVER = 9 * 10**15
 """An expiry past every date that is still exact as a double."""
 AS_BEFORE = -1
-INTERNAL = "\x1e"
-"""It begins the name of a collection that flowbot keeps for itself."""
 RECEIPT_MS = 7 * 24 * 3600 * 1000
 STRETCH_LENGTH = 1000
 STRETCH_BYTES = 1024 * 1024

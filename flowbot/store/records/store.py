@@ -8,6 +8,7 @@ from functools import lru_cache
 from msgspec import structs
 
 from flowbot.core.errors import InputError
+from flowbot.core.record_limits import INTERNAL
 from flowbot.core.records import (
     MAX_BATCH_LENGTH,
     PLAIN,
@@ -22,7 +23,7 @@ from flowbot.core.records import (
     Written,
 )
 from flowbot.store.records import transfer
-from flowbot.store.records.backend import INTERNAL, STRETCH_LENGTH, RecordBackend, Row
+from flowbot.store.records.backend import STRETCH_LENGTH, RecordBackend, Row
 from flowbot.store.records.cache import Cache
 from flowbot.store.records.pages import Listing
 from flowbot.store.records.rules import Rules

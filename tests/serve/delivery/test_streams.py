@@ -95,6 +95,7 @@ async def test_the_log_is_no_collection_and_forgets_an_erased_chat(serve, shared
             await api.say("hi", "Agent", chat=chat)
         await take(2)
     assert await runtime.records.collections(runtime.now()) == []
+    assert (await api.call("GET", "/v1/records/%1Eevents-desk"))[0] == 400
     await api.ok("DELETE", "/v1/chats/gone")
     [(_, event)] = await runtime.event_log.after(0)
     assert b'"chatId":"kept"' in event
