@@ -37,6 +37,8 @@ class HttpResponse(Struct):
 class Email(Struct, kw_only=True):
     """Its addresses are bare and checked, and its subject is one line."""
 
+    token: str
+    """The same if its turn is run again, so that a mailbox can drop the second copy."""
     to: list[str]
     cc: list[str] = []
     bcc: list[str] = []

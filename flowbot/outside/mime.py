@@ -9,7 +9,7 @@ from email.header import Header
 from email.mime.base import MIMEBase
 from email.mime.multipart import MIMEMultipart
 from email.mime.text import MIMEText
-from email.utils import formataddr, formatdate, make_msgid
+from email.utils import formataddr, formatdate
 
 from flowbot.core.files import Upload
 from flowbot.core.outside import Email
@@ -27,7 +27,7 @@ def write_email(email: Email, sender_name: str, sender: str) -> bytes:
             message[name] = ", ".join(addresses)
     message["Subject"] = _subject(email.subject)
     message["Date"] = formatdate()
-    message["Message-ID"] = make_msgid(domain=sender.rpartition("@")[2])
+    message["Message-ID"] = f"<{email.token}@{sender.rpartition('@')[2]}>"
     return message.as_bytes()
 
 

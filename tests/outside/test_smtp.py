@@ -12,7 +12,7 @@ pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
 
 async def send(url, to=("desk@shop.example",), sender="bot@shop.example"):
     network = Network({"FLOWBOT_SMTP_URL": url, "FLOWBOT_SMTP_FROM": sender})
-    await network.email(Email(to=list(to), subject="Hi"))
+    await network.email(Email(token="t1", to=list(to), subject="Hi"))
 
 
 @pytest.mark.parametrize(("scheme", "way"), [("smtp", "starttls"), ("smtps", "tls")])
@@ -51,3 +51,9 @@ async def test_a_wrong_setting_is_named_and_not_shown(url):
 async def test_a_sender_is_needed(mail):
     with pytest.raises(NodeError, match="set FLOWBOT_SMTP_FROM"):
         await send(f"smtp://{mail.address}", sender="")
+
+
+async def test_an_email_that_goes_twice_has_one_message_id(mail):
+    for _ in range(2):
+        await send(f"smtp://{mail.address}")
+        assert mail.last["Message-ID"] == "<t1@shop.example>"

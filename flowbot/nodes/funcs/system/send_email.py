@@ -69,6 +69,7 @@ class SendEmail(Func, name="system/sendEmail", outside=True):
 
     async def run(self, step: Step) -> Done:
         email = Email(
+            token=step.token,
             to=read_addresses(self.to, "`to`"),
             cc=read_addresses(self.cc or "", "`cc`"),
             bcc=read_addresses(self.bcc or "", "`bcc`"),
