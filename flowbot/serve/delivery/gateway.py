@@ -1,13 +1,14 @@
 """Between one channel and the runtime, in both directions."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
 from msgspec.structs import replace
 
-from flowbot.channels.channel import Arrival, Channel, Delivery, Inbound, RefusalError
-from flowbot.core.errors import InputError
+from flowbot.channels.channel import Arrival, Channel, Delivery, Inbound, RefusalError, RetryError
+from flowbot.core.errors import BusyError, InputError
 from flowbot.core.events import Post, Say
 from flowbot.core.files import Upload
 from flowbot.core.messages import Incoming, Media, Message, Notice, Output
@@ -19,6 +20,8 @@ from flowbot.serve.delivery.courier import Send
 from flowbot.serve.delivery.routing import API
 from flowbot.serve.logs import log
 
+FILES_IN_MIND = 1000
+
 
 class Gateway:
     is_open = True
@@ -28,17 +31,22 @@ class Gateway:
         self.channel = channel
         self._runtime = runtime
         self._attend = attend
+        self._with_files = deque[tuple[str, str]](maxlen=FILES_IN_MIND)
+        """Messages that were stored lately. Each repeat would else store its file once more."""
 
     async def keep(self, arrivals: Sequence[Arrival]) -> None:
+        """A chat that has to wait holds up no other: when theirs come again, they are repeats."""
+        waiting: dict[str, Exception] = {}
         for arrival in arrivals:
             try:
-                checked_name(arrival.chat_id, "the chat id")
-                if isinstance(arrival, Inbound):
-                    await self._keep_message(arrival)
-                else:
-                    await self._report(arrival.chat_id, arrival.report_id, arrival.cause)
+                if arrival.chat_id not in waiting:
+                    await self._keep_one(arrival)
+            except (RetryError, BusyError) as error:
+                waiting[arrival.chat_id] = error
             except InputError as error:  # it would be no better the next time
                 self._warn("a message was skipped", error)
+        if waiting:
+            raise next(iter(waiting.values()))
 
     def prepare(self, chat_id: str, item: Outgoing) -> Send:
         if not isinstance(message := item.output, Message):
@@ -57,12 +65,23 @@ class Gateway:
 
         return send
 
+    async def _keep_one(self, arrival: Arrival) -> None:
+        checked_name(arrival.chat_id, "the chat id")
+        if isinstance(arrival, Inbound):
+            await self._keep_message(arrival)
+        else:
+            await self._report(arrival.chat_id, arrival.report_id, arrival.cause)
+
     async def _keep_message(self, inbound: Inbound) -> None:
         message_id = checked_name(inbound.message_id, "the message id")
+        if inbound.download and (inbound.chat_id, message_id) in self._with_files:
+            return
         say = Say(checked_message(await self._with_upload(inbound)))
         event = self._runtime.event(say, inbound.fields, self.channel.name)
         if await self._runtime.turns.leave(inbound.chat_id, event, message_id):
             self._attend(inbound.chat_id)
+        if inbound.download:
+            self._with_files.append((inbound.chat_id, message_id))
 
     async def _with_upload(self, inbound: Inbound) -> Incoming:
         message = inbound.message

@@ -149,3 +149,23 @@ async def test_media_is_stored_before_it_is_acknowledged(api, arrive, channel):
     runtime = api.service.runtime
     stored = await runtime.services.files.get(CHAT, media["fileId"], runtime.now())
     assert (stored.content, media["filename"], media["caption"]) == (b"png", "a.png", "Look")
+
+
+async def test_a_failing_file_holds_up_only_its_chat_and_no_file_is_stored_twice(
+    api, arrive, channel
+):
+    fetched = []
+
+    async def failing():
+        raise RetryError("out of reach")
+
+    async def working():
+        fetched.append("png")
+        return Download(b"png", "image/png")
+
+    stuck = Inbound(CHAT, "1", Incoming.upload(Media()), download=failing)
+    other = Inbound("telegram:2", "2", Incoming.upload(Media()), download=working)
+    assert [(await arrive(stuck, *said("later"), other))[0] for _ in range(2)] == [503, 503]
+    await eventually(lambda: channel.sent)
+    assert (channel.sent, fetched) == (["How can we help?"], ["png"])
+    assert (await api.call("GET", f"/v1/chats/{CHAT}"))[0] == 404
