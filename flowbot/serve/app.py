@@ -46,12 +46,15 @@ def build_app(service: Service) -> ASGIApp:
     for operation in OPERATIONS:
         answer = partial(_call, service, admission, operation)
         paths.setdefault(operation.path, {})[operation.method] = (operation.name, answer)
+        if not operation.needs_token:  # monitors and link previews ask so
+            paths[operation.path]["HEAD"] = (operation.name, answer)
     paths["/openapi.json"] = {"GET": ("openapi", _document)}
     for name, gateway in service.gateways.items():
         hook: tuple[str, Answer] = (f"channel_{name}", partial(_receive, gateway))
         paths[f"/channels/{name}"] = {"GET": hook, "POST": hook}
     routes = [Route(path, _Endpoint(methods)) for path, methods in paths.items()]
-    router = Router(routes, redirect_slashes=False, default=_problem(404, "there is no such path"))
+    unknown = _problem(404, "there is no such path; /openapi.json lists them")
+    router = Router(routes, redirect_slashes=False, default=unknown)
 
     async def route(scope: Scope, receive: Receive, send: Send) -> None:
         # By the path as it was sent, since an id or a key may hold an encoded slash.

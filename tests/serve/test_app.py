@@ -20,7 +20,8 @@ async def test_all_but_health_and_signed_links_need_the_token(api, given):
 
 
 async def test_wrong_paths_and_methods_are_named(api):
-    assert await api.call("GET", "/v2") == (404, {"error": "there is no such path"})
+    status, answer = await api.call("GET", "/v2")
+    assert (status, answer["error"]) == (404, "there is no such path; /openapi.json lists them")
     assert await api.call("PUT", MESSAGES) == (405, {"error": "this path takes POST, GET"})
     for chat_id in ("%FF", "%00", "x" * 257):
         assert (await api.call("GET", f"/v1/chats/{chat_id}"))[0] == 400
@@ -52,3 +53,8 @@ async def test_the_document_describes_what_is_answered(api):
         answer = await api.ok("POST", MESSAGES, {"text": text})
         jsonschema.validate(answer, schema | {"components": document["components"]})
     assert sum(map(len, document["paths"].values())) == len(OPERATIONS)
+
+
+async def test_a_monitor_may_ask_by_head(api):
+    async with api.request("HEAD", "/readyz") as response:
+        assert (response.status, await response.read()) == (200, b"")

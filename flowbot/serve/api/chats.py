@@ -129,18 +129,20 @@ async def start(service: Service, chat_id: str, body: StartRequest) -> TurnResul
 @operations.add("POST", "/v1/chats/{chat_id}/take")
 async def take(service: Service, chat_id: str, body: AgentRequest) -> TurnResult:
     """An agent takes the chat, and the bot falls silent."""
+    await _require(service, chat_id)
     return await _take_turn(service, chat_id, events.Take(_uid(body), body.name), body)
 
 
 @operations.add("POST", "/v1/chats/{chat_id}/reply")
 async def reply(service: Service, chat_id: str, body: AgentMessage) -> TurnResult:
-    """An agent writes to the customer, which also takes the chat."""
+    """An agent writes to the customer, which also takes the chat, or begins it."""
     return await _take_turn(service, chat_id, events.Answer(_uid(body), body.text, body.name), body)
 
 
 @operations.add("POST", "/v1/chats/{chat_id}/resolve")
 async def resolve(service: Service, chat_id: str, body: AgentRequest) -> TurnResult:
     """An agent resolves the chat."""
+    await _require(service, chat_id)
     return await _take_turn(service, chat_id, events.Resolve(_uid(body), body.name), body)
 
 
@@ -148,7 +150,12 @@ async def resolve(service: Service, chat_id: str, body: AgentRequest) -> TurnRes
 async def resume(service: Service, chat_id: str, body: ResumeRequest) -> TurnResult:
     """An external bot gives the chat back."""
     action = events.Resume(checked_object(body.crm_data, "`crmData`"))
-    return await _take_turn(service, chat_id, action, body)
+    await _require(service, chat_id)
+    chat, _ = await service.runtime.load(chat_id)
+    result = await _take_turn(service, chat_id, action, body)
+    if not (chat.external_bot or result.repeated):
+        raise HttpError(409, "the chat is not with an external bot, so `crmData` was not taken")
+    return result
 
 
 @operations.add("GET", "/v1/chats/{chat_id}")

@@ -68,6 +68,20 @@ async def test_an_external_bot_gives_the_chat_back(api):
     assert (await api.ok("GET", "/v1/chats/c"))["chat"]["crmData"] == {"score": 3}
 
 
+async def test_a_chat_that_was_not_outside_cannot_be_given_back(api):
+    await api.say("hi", "Outside")
+    path = "/v1/chats/c/resume"
+    assert [(await api.call("POST", path, {"id": id}))[0] for id in "aab"] == [200, 200, 409]
+
+
+@pytest.mark.parametrize(
+    ("action", "body"), [("take", {"uid": "u1"}), ("resolve", {"uid": "u1"}), ("resume", {})]
+)
+async def test_a_mistyped_id_makes_no_chat(api, action, body):
+    assert (await api.call("POST", f"/v1/chats/typo/{action}", body))[0] == 404
+    assert (await api.call("GET", "/v1/chats/typo"))[0] == 404
+
+
 async def test_an_erased_chat_is_not_found(api):
     await api.say("hi")
     await api.ok("DELETE", "/v1/chats/c")
