@@ -9,6 +9,7 @@ from flowbot.core.records import Item, Query, Terms
 from flowbot.store.redis.server import Server
 from flowbot.store.urls import open_backend
 from tests.support.records import HOUR, NOW, declaring, exported
+from tests.support.redis_groups import wait_until
 from tests.support.redis_server import RedisServer
 
 
@@ -29,16 +30,31 @@ async def write_every_way(records, expires_at):
     await records.set_many("notes", [Item(key, {}, ["t"]) for key in "bc"], NOW, Terms(expires_at))
 
 
-async def test_data_leaves_by_itself_and_a_sweep_takes_the_rest(backend, keys):
+async def test_a_payload_leaves_redis_with_no_flowbot_running(redis_server, namespace, keys):
+    backend = await open_backend(redis_server.url, namespace)
+    await declaring(backend).set("notes", Item("a", {"text": "fleeting"}), NOW, Terms(NOW + 50))
+    await declaring(backend).set("notes", Item("b", {"text": "lasting"}), NOW)
+    await backend.close()
+
+    def everything():
+        return b"".join(client.get(key) or b"" for key, kind in keys().items() if kind == b"string")
+
+    with redis_server.client() as client:
+        wait_until(lambda: b"fleeting" not in everything(), "the payload has gone")
+        assert b"lasting" in everything()
+
+
+async def test_all_data_has_a_ttl_and_a_sweep_takes_the_rest(backend, keys, redis_server):
     records = declaring(backend, history=2)
-    await write_every_way(records, NOW + 200)
+    await write_every_way(records, NOW + HOUR)
     await records.increment("notes", "a", "n", 1, NOW + 3, Terms(token="add"))
     await records.delete("notes", "b", NOW, Terms(token="delete"))
     assert {b"string", b"list"} < set(keys().values())
-    async with asyncio.timeout(10):
-        while {b"string", b"list"} & set(keys().values()):
-            await asyncio.sleep(0.02)
-    await records.sweep(NOW + 200)
+    holding_data = [key for key, kind in keys().items() if kind in (b"string", b"list")]
+    with redis_server.client() as client:
+        assert all(0 < client.pttl(key) <= HOUR for key in holding_data)
+        client.delete(*holding_data)  # as Redis would within the hour
+    await records.sweep(NOW + HOUR)
     assert keys() == {}
 
 

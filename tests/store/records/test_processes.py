@@ -2,7 +2,7 @@
 
 import asyncio
 import sys
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -34,26 +34,32 @@ async def work(address, namespace, name):
     await backend.close()
 
 
+async def kill(worker):
+    with suppress(ProcessLookupError):
+        worker.kill()
+    await worker.wait()
+
+
 async def test_all_counts_once_though_workers_are_killed_and_run_again(
     records, store_address, namespace
 ):
     async def start(name):
-        return await asyncio.create_subprocess_exec(
+        worker = await asyncio.create_subprocess_exec(
             sys.executable, "-m", __name__, store_address, namespace, str(name), cwd=ROOT
         )
+        stack.push_async_callback(kill, worker)
+        return worker
 
     async def total(key):
         record = await records.get("notes", key, NOW)
         return record.data["n"] if record else 0
 
-    async with asyncio.timeout(60):
+    async with AsyncExitStack() as stack, asyncio.timeout(60):
         workers = [await start(name) for name in range(WORKERS)]
         while await total("count") < ADDITIONS:
             await asyncio.sleep(0.002)
         for name in (0, 1):
-            with suppress(ProcessLookupError):
-                workers[name].kill()
-            await workers[name].wait()
+            await kill(workers[name])
             workers[name] = await start(name)
         assert [await worker.wait() for worker in workers] == [0] * WORKERS
     assert await total("count") == WORKERS * ADDITIONS
