@@ -11,7 +11,6 @@ from flowbot.core.errors import InputError
 from flowbot.core.fields import MisfitError
 from flowbot.core.record_limits import DECLARE, Limits
 from flowbot.core.records import MAX_BYTES, Collection, Item, Log, Record, Terms
-from flowbot.language.values import kind_of
 from flowbot.store.records.backend import AS_BEFORE, NEVER, Row
 from flowbot.store.records.model import Drift, Model
 
@@ -37,9 +36,7 @@ class Rules(Limits):
 
     def fit(self, key: str, data: Any, *, partial: bool = False) -> Any:
         """The data as it is to be stored. `partial` data need not have every field."""
-        if not isinstance(data, list if self.shape == "list" else dict):
-            wanted = "a list" if self.shape == "list" else "an object"
-            raise self.refusal(key, f"`data` must be {wanted}, and is {kind_of(data)}")
+        self.check_shape(key, data)
         try:
             return self.model.fit(data, partial=partial) if self.model else data
         except MisfitError as error:

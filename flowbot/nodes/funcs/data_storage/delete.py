@@ -1,8 +1,11 @@
+from typing import Any
+
 from pydantic import Field
 
 from flowbot.core.outcomes import Done, Failed
+from flowbot.core.record_limits import Limits
 from flowbot.core.records import ConflictError
-from flowbot.nodes.funcs.data_storage.params import OneRecord, on_conflict
+from flowbot.nodes.funcs.data_storage.params import Checks, OneRecord, on_conflict
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Condition, Object
 
@@ -32,6 +35,11 @@ class Delete(OneRecord, name="dataStorage/delete", routes=("on_conflict",), resu
     """
     vars: Object | None = None
     """Variables for `if`."""
+
+    @classmethod
+    def literal_checks(cls, limits: Limits, params: dict[str, Any]) -> Checks:
+        yield from super().literal_checks(limits, params)
+        yield "collection", limits.check_writable
 
     async def run(self, step: Step) -> Done | Failed:
         key, terms = self.checked_key(step), self.guarded(step, self.condition, self.vars)

@@ -64,12 +64,17 @@ class List(InCollection, name="dataStorage/list", result=("items", "total", "has
     vars: Object | None = None
     """Variables for `where`. They win over fields of the same name."""
 
+    @classmethod
+    def respell(cls, written: dict[str, Any]) -> dict[str, Any]:
+        """A `tags` that is written with no value is no filter."""
+        return {key: value for key, value in written.items() if (key, value) != ("tags", None)}
+
     @model_validator(mode="before")
     @classmethod
     def _tags_are_not_lost(cls, written: Any) -> Any:
         # Else `tags: "%chat:phone%"` would show everyone's records to a chat without a phone.
         if isinstance(written, dict) and written.get("tags", ()) is None:
-            raise ValueError("`tags` is empty; to list every record, leave it out or give `[]`")
+            raise ValueError("`tags` is empty; to list every record then, add `|default([])`")
         return written
 
     async def run(self, step: Step) -> Done:

@@ -5,7 +5,15 @@ from pydantic import Field, model_validator
 
 from flowbot.core.outcomes import Done, Failed
 from flowbot.core.record_limits import Limits
-from flowbot.core.records import MAX_BATCH_LENGTH, RECORD_FIELDS, ConflictError, Item, Terms
+from flowbot.core.records import (
+    DEFAULT_KEY,
+    MAX_BATCH_LENGTH,
+    RECORD_FIELDS,
+    ConflictError,
+    Item,
+    Terms,
+)
+from flowbot.language.values import to_text
 from flowbot.nodes.declaration import Params
 from flowbot.nodes.funcs.data_storage.params import Checks, Data, Expiring, on_conflict
 from flowbot.nodes.step import Step
@@ -78,6 +86,9 @@ class Set(Expiring, name="dataStorage/set", routes=("on_conflict",)):
         yield from super().literal_checks(limits, params)
         if not ("expiresIn" in params or "expiresAt" in params or params.get("merge")):
             yield "expiresIn", partial(limits.expiry, None, 0)
+        # What a declared collection takes depends on its `shape`, which may itself be faulty.
+        if isinstance(data := params.get("data"), list) and not limits.declared:
+            yield "data", partial(limits.check_shape, to_text(params.get("key", DEFAULT_KEY)), data)
 
     @classmethod
     def result_fields(cls, params: dict[str, Any]) -> tuple[str, ...]:

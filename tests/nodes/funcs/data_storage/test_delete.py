@@ -1,3 +1,4 @@
+from tests.support.funcs import faults_of
 from tests.support.storage import run_in_turn, storage
 
 WRITE = storage("set", {"data": {"holder": "ada"}})
@@ -17,3 +18,7 @@ async def test_a_condition_guards_the_record():
     assert (await run_in_turn(WRITE, cancel("ada"), storage("get", on_not_found="b"))).went == "b"
     assert (await run_in_turn(WRITE, cancel("bo"))).went == "a"
     assert (await run_in_turn(cancel("ada"))).went == "a"
+
+
+def test_a_name_that_no_write_may_have_is_a_load_error():
+    assert "may hold only A-Z" in faults_of(storage("delete", {"collection": "my notes"}))[0]

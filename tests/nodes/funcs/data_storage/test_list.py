@@ -40,3 +40,10 @@ async def test_a_filter_that_cannot_be_applied_fails(params, message):
     ran = await run_in_turn(WRITE, storage("list", params))
     assert ran.went == "failed"
     assert message in ran.log
+
+
+async def test_tags_that_are_left_blank_or_default_to_none_filter_nothing():
+    for tags in (None, "%chat:phone|default([])%"):
+        page = storage("list")
+        page["params"]["tags"] = tags
+        assert (await run_in_turn(WRITE, page)).result["total"] == 3

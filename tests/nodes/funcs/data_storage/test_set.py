@@ -86,3 +86,9 @@ async def test_items_have_their_own_tags_or_the_nodes():
     assert ran.results["start"] == {"count": 2}
     tags = {item["key"]: item["tags"] for item in ran.result["items"]}
     assert tags == {"1": ["shared"], "ada": ["own"]}
+
+
+def test_a_list_as_data_loads_only_for_a_declared_collection():
+    write = storage("set", {"data": [], "expiresIn": 1, "expiresInUnit": "days"})
+    assert faults_of(write) == ["record `a` of `notes`: `data` must be an object, and is a list"]
+    assert faults_of(write, collections={"notes": {"shape": "list"}}) == []
