@@ -14,6 +14,8 @@ from flowbot.replay.stores import throwaway
 from flowbot.replay.watching import changes
 from flowbot.serve.running import HttpServer
 
+RETRY_SECONDS = 1
+
 
 async def run_playground(
     path: str,
@@ -53,6 +55,8 @@ async def _follow(saves: Iterator[None], bench: Workbench) -> None:
     threading.Thread(target=watch, daemon=True).start()
     while await saved.wait():
         saved.clear()
-        with suppress(StoreError):  # the page is told at its next step
+        try:
             async with bench.changing():
                 await bench.reload()
+        except StoreError:  # the page is told at its next step
+            loop.call_later(RETRY_SECONDS, saved.set)

@@ -1,9 +1,13 @@
 """The page itself, in Chromium."""
 
 import base64
+import json
 import subprocess
 import sys
 from contextlib import ExitStack
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from threading import Thread
 
 import pytest
 from playwright.sync_api import expect
@@ -147,6 +151,29 @@ def test_the_dialogs_arrange_what_a_flow_needs(open_tab, monkeypatch):
     expect(tab[".bubble img"]).to_have_js_property("naturalWidth", 1)
     tab.button("Undo").click()
     expect(tab[".bubble img"]).to_have_count(0)
+
+
+def test_the_bots_file_is_a_link_with_its_caption(open_tab):
+    url = "https://shop.example/map.png"
+    tab = open_tab(f"start: {{type: notify, media: '{url}', caption: Here, on_complete: resolved}}")
+    tab.say("hi")
+    expect(tab[".bubble a"]).to_have_attribute("href", url)
+    expect(tab[".bubble .words"]).to_have_text(["hi", "Here"])
+
+
+def test_a_page_of_another_server_cannot_drive_it(open_tab, tmp_path):
+    tab = open_tab(RETURNING_CUSTOMER)
+    tab.say("hi")
+    post = "([url, body]) => fetch(url, { method: 'POST', mode: 'no-cors', body }).catch(() => {})"
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as other:
+        Thread(target=other.serve_forever, daemon=True).start()
+        foreign = tab.page.context.new_page()
+        foreign.goto(f"http://127.0.0.1:{other.server_port}")
+        other.shutdown()
+    for page, name in [(foreign, "Intruder"), (tab.page, "Noor")]:
+        page.evaluate(post, [f"{tab.page.url}api/play", json.dumps({"step": {"user": name}})])
+    expect(tab[".bubble.own .words"]).to_have_text(["hi", "Noor"])
 
 
 def test_tabs_in_the_background_leave_the_connections_to_the_one_in_use(open_tab):

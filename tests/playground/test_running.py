@@ -9,7 +9,8 @@ from click.testing import CliRunner
 from flowbot.cli import main
 from flowbot.serve.running import listen
 from tests.support.browser import PATIENCE_SECONDS, dev_server
-from tests.support.playground import FLOWS, RETURNING_CUSTOMER
+from tests.support.playground import FLOWS, RETURNING_CUSTOMER, texts
+from tests.support.redis_server import RedisServer
 from tests.support.serving import calling
 
 
@@ -42,6 +43,18 @@ async def test_it_follows_the_flow_and_its_plug_in_also_while_they_are_gone_or_b
             await api.ok("POST", "/api/play", {"step": {"user": "hi"}})
             saved = await api.ok("POST", "/api/test", {"name": "a", "file": "mine"})
     assert saved["command"] == "flowbot test mine.chat.yaml --plugin orders.py"
+
+
+async def test_a_save_while_the_store_is_down_takes_effect_when_it_is_back(flow_file, tmp_path):
+    flow = flow_file(RETURNING_CUSTOMER)
+    with RedisServer(tmp_path / "redis") as redis, dev_server(flow, "--store", redis.url) as server:
+        async with calling(server.url) as api:
+            await api.ok("POST", "/api/play", {"step": {"user": "hi"}})
+            redis.kill()
+            flow_file(RETURNING_CUSTOMER.replace("What shall we call you?", "Name?"))
+            assert (await api.call("POST", "/api/undo"))[0] == 503
+            redis.start()
+            assert texts(await view_when(api, lambda view: "Name?" in texts(view))) == ["Name?"]
 
 
 async def test_ctrl_c_stops_it_while_a_page_waits_and_leaves_no_file(flow_file):

@@ -74,9 +74,9 @@ function heard(output, currentChat) {
     agent ? "div.bubble.agent" : "div.bubble",
     { dir: "auto" },
     label.length > 0 && h("small", { dir: "ltr" }, label.join(" · ")),
-    media && [link(media), words(media.caption)],
+    media && link(media),
     form?.header && (form.header.url ? link(form.header) : h("strong", words(form.header.text))),
-    words(output.text),
+    words(output.text || media?.caption),
     form?.footer && h("small", words(form.footer)),
     h("time", output.time),
   );
