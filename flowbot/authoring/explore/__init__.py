@@ -7,10 +7,10 @@ from time import monotonic
 from typing import NamedTuple
 
 from flowbot.authoring.explore.covering import as_test, cover, transcript
-from flowbot.authoring.explore.findings import Fault, faults_in
+from flowbot.authoring.explore.findings import Fault
 from flowbot.authoring.explore.plans import Move, Plan, replaced
 from flowbot.authoring.explore.search import Search
-from flowbot.authoring.explore.trails import Trail
+from flowbot.authoring.explore.trails import Mark, Trail, mark_of
 from flowbot.flow.diagnostics import Diagnostic
 from flowbot.flow.model import Flow
 from flowbot.replay.coverage import Coverage
@@ -55,9 +55,17 @@ async def explore(
         Finding(_diagnostic(flow, fault), transcript(await _shortest(search, fault, trail)))
         for fault, trail in search.faults.values()
     ]
-    conversations = {name: as_test(trail) for name, trail in cover(search.sound)}
+    conversations = {}
+    for name, trail in cover(search.sound):
+        again = await search.playing.play(trail.plan)
+        if again and _path_of(again) == _path_of(trail):
+            conversations[name] = as_test(trail, again)
     findings.sort(key=lambda finding: finding.diagnostic)
     return Exploration(findings, coverage, conversations, is_complete)
+
+
+def _path_of(trail: Trail) -> list[list[Mark]]:
+    return [list(map(mark_of, beat.visits)) for beat in trail.beats]
 
 
 async def _shortest(search: Search, fault: Fault, trail: Trail) -> Trail:
@@ -67,7 +75,7 @@ async def _shortest(search: Search, fault: Fault, trail: Trail) -> Trail:
         if (plan := next(plans, None)) is None:
             break
         other = await search.playing.play(plan)
-        if other and fault in faults_in(search.flow, other.beats[-1]):
+        if other and fault in search.judge.faults(other):
             trail, plans = other, _shorter(plan)
     return trail
 

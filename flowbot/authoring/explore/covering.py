@@ -1,9 +1,9 @@
 """A few conversations that between them take all that the search took."""
 
 import heapq
-import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from flowbot.authoring.explore.findings import holes_in
@@ -11,8 +11,6 @@ from flowbot.authoring.explore.plans import length_of
 from flowbot.authoring.explore.trails import Mark, Trail
 from flowbot.core.chat import FIRST_CHAT
 from flowbot.replay.writing import PlainStep, steps_for
-
-_RECORD_ID = re.compile(r"[0-9a-f]{24}")
 
 
 def cover(trails: list[Trail]) -> Iterator[tuple[str, Trail]]:
@@ -55,21 +53,23 @@ def transcript(trail: Trail) -> list[PlainStep]:
     return [s for beat in trail.beats for s in (*beat.steps, *steps_for(beat.outputs, FIRST_CHAT))]
 
 
-def as_test(trail: Trail) -> list[PlainStep]:
-    """It does not claim the text of a message with a hole, which is yet to be mended."""
+def as_test(trail: Trail, again: Trail) -> list[PlainStep]:
+    """From two runs of one plan, which took the same routes."""
     steps: list[PlainStep] = []
-    for beat in trail.beats:
+    for beat, other in zip(trail.beats, again.beats, strict=True):
         has_hole = any(map(holes_in, beat.visits))
-        claims = (step["bot"] for step in steps_for(beat.outputs, FIRST_CHAT))
-        steps += [*beat.steps, *({"bot": _lasting(claim, has_hole)} for claim in claims)]
+        claims = zip(*(steps_for(b.outputs, FIRST_CHAT) for b in (beat, other)), strict=True)
+        steps += beat.steps
+        steps += [{"bot": _lasting(one["bot"], two["bot"], has_hole)} for one, two in claims]
     return [*steps, {"expect": {"at": trail.view["at"], "chat.status": trail.chat.status.value}}]
 
 
-def _lasting(claim: Any, has_hole: bool) -> Any:
-    """Without what would differ at the next run, such as a record's random id."""
-    fields = {"text": claim} if isinstance(claim, str) else claim
-    if not (has_hole or _RECORD_ID.search(repr(fields))):
-        return claim
-    kept = {k: v for k, v in fields.items() if k != "text" and not _RECORD_ID.search(repr(v))}
-    parts = [] if has_hole else list(filter(None, _RECORD_ID.split(fields.get("text", ""))))
-    return kept | {"contains": parts} if parts else kept
+def _lasting(one: Any, two: Any, has_hole: bool) -> Any:
+    """Without what differs between runs, such as a record's id, or a text yet to be mended."""
+    if one == two and not has_hole:
+        return one
+    one, two = ({"text": claim} if isinstance(claim, str) else claim for claim in (one, two))
+    kept = {key: value for key, value in one.items() if key != "text" and value == two.get(key)}
+    words = zip(*(claim.get("text", "").split(" ") for claim in (one, two)), strict=False)
+    opening = " ".join(word for word, _ in takewhile(lambda pair: pair[0] == pair[1], words))
+    return kept | {"contains": opening} if opening and not has_hole else kept

@@ -9,8 +9,8 @@ from flowbot.authoring.analysis.records import DELETE, GET, collection_of
 from flowbot.authoring.explore.goals import Attempt, Goals, decides
 from flowbot.authoring.explore.granting import Granting
 from flowbot.authoring.explore.inventions import Inventions
-from flowbot.authoring.explore.needs import ANY, Need
-from flowbot.authoring.explore.origins import LIST, Origins
+from flowbot.authoring.explore.needs import ANY, OTHER, Need
+from flowbot.authoring.explore.origins import LIST, Origins, Wish
 from flowbot.authoring.explore.plans import Move, Plan, replaced, wait
 from flowbot.authoring.explore.replies import is_mocked
 from flowbot.authoring.explore.times import ROUND_THE_CALENDAR, Times
@@ -19,6 +19,7 @@ from flowbot.engine.world import Visit
 from flowbot.flow.model import Node
 from flowbot.language.errors import EvaluationError
 from flowbot.language.values import MISSING
+from flowbot.nodes.declaration import Func
 from flowbot.replay.clock import DEFAULT_NOW
 
 MAX_ATTEMPTS = 60
@@ -53,8 +54,7 @@ class Detours:
         node, traits = visit.node, visit.node.kind.traits
         # A trigger's session strands no customer, and is meant to fail and be tried again.
         is_felt = traits.outside and visit.chat_id
-        can_fail = is_mocked(node) or collection_of(node)
-        if is_felt or (can_fail and "on_failure" in node.routes):
+        if is_felt or (_can_be_down(node) and "on_failure" in node.routes):
             granting = Granting(self._inventions, trail)
             if traits.http:
                 yield granting.plan([Need("mock", node.name, ("status",), 500)])
@@ -86,10 +86,19 @@ class Detours:
         elif name in (GET, DELETE) or (collection_of(node) and "if" in node.written):
             yield from ([present], [present._replace(value=MISSING)])
             record: dict[str, Any] = {"record": self._inventions.seed(collection_of(node))}
-            params = params | {"vars": (params.get("vars") or {}) | record}
+            given = params.get("vars")
+            params = params | {"vars": given | record if isinstance(given, dict) else record}
+        ran = {earlier.node for earlier in trail.visits}
         if decides(node):
-            ran = {earlier.node for earlier in trail.visits}
             yield from Goals(self._origins, node, params, ran).attempts()
+        elif visit.error:
+            yield [need for need in self._inputs(node, ANY, ran) if need.step == "chat"]
+        elif issubclass(node.kind, Func) and not _can_be_down(node):
+            yield from ([need] for need in self._inputs(node, OTHER, ran))
+
+    def _inputs(self, node: Node, value: Any, ran: set[Node]) -> Iterator[Need]:
+        for use in node.uses.templates:
+            yield from self._origins.needs(Wish(node, use.template.source, (), value), ran)
 
     def _later(self, trail: Trail, waits: Iterable[int]) -> Iterator[Plan]:
         first = trail.plan[0]
@@ -97,6 +106,10 @@ class Detours:
         for ahead in waits:
             if DEFAULT_NOW + ahead <= self._times.horizon:
                 yield (wait(ahead), *trail.plan[is_idle:])
+
+
+def _can_be_down(node: Node) -> bool:
+    return is_mocked(node) or bool(collection_of(node))
 
 
 def _blends(before: Plan, after: Plan) -> Iterator[Plan]:

@@ -43,6 +43,8 @@ class Granting:
             held = move.step.get("user")
             fields = self._put({"text": held} if isinstance(held, str) else held, need)
             return Move({"user": message_of(fields, need.path[0])}, move.scene)
+        if need.step == "tap":
+            return Move({"tap": to_text(need.value)}, move.scene)
         if need.step in ("start", "resume"):
             return Move({need.step: self._put(move.step.get(need.step), need)}, move.scene)
         if need.step == "chat":
@@ -79,7 +81,7 @@ class Granting:
             if visit.node.kind.traits.name == GET and isinstance(visit.result, dict):
                 seed["data"] = visit.result["data"]
         if need.path[:1] == ("data",):
-            seed = {"data": {}} | self._put(seed, need)
+            seed = address | {"data": {}} | self._put(seed, need)
         elif not need.path and need.value in (MISSING, None, False):
             seed = address | {"data": None}
         return move.restaged("seed", [seed], **address)

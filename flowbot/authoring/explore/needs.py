@@ -7,11 +7,11 @@ Keys = tuple[str, ...]
 
 ITEM = "0"
 """In a path: the items of a list."""
-PARSED = "|json"
-"""In a path: what a text of JSON holds."""
+IN_JSON, IN_XML = "|json", "|xml"
+"""In a path: what a text of that format holds."""
 SAID = ""
 """In place of a prompt's name: whatever the customer wrote last."""
-OTHER = "something else"
+OTHER = "qwerty"
 """A text that no flow expects."""
 
 
@@ -39,7 +39,7 @@ URL = Like("https://example.com/file")
 
 class Need(NamedTuple):
     step: str
-    """`user`, `mock`, `seed`, `start`, `resume`, `chat` or `wait`; `watched` for a trigger's
+    """`user`, `tap`, `mock`, `seed`, `start`, `resume`, `chat` or `wait`; `watched` for a trigger's
     `seed`; `written` for a constant of the flow, which no step can change."""
     name: str
     """The node that the step is for, or the watched collection."""

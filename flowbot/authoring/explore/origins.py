@@ -5,10 +5,10 @@ from collections.abc import Container, Iterator
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from flowbot.authoring.analysis.records import GET, SET, WRITERS, collection_of
+from flowbot.authoring.analysis.records import GET, SET, WRITERS, collection_of, model_of
 from flowbot.authoring.analysis.routes import Routes
 from flowbot.authoring.analysis.stores import keys_stored_by
-from flowbot.authoring.explore.needs import ANY, ITEM, SAID, Keys, Need, is_index
+from flowbot.authoring.explore.needs import ANY, ITEM, SAID, Keys, Like, Need, is_index
 from flowbot.authoring.explore.queries import query_wants
 from flowbot.authoring.explore.replies import crm_needs, is_mocked, reply_needs, supplies_crm
 from flowbot.authoring.explore.undoing import undo
@@ -16,7 +16,7 @@ from flowbot.flow.model import Node
 from flowbot.language.lodash import split_path
 from flowbot.language.templates.older import modernise
 from flowbot.language.templates.syntax import Syntax, parse
-from flowbot.language.values import MISSING, to_text
+from flowbot.language.values import MISSING, to_text, walk
 
 LIST = "dataStorage/list"
 
@@ -55,7 +55,7 @@ class Origins:
         self._of_kind: dict[str, list[Node]] = defaultdict(list)
         self._storers: dict[str, list[tuple[Keys, Node]]] = defaultdict(list)
         self._writers: dict[str, list[Node]] = defaultdict(list)
-        self.startable = [node for node in routes.edges if node.common.startable]
+        self._startable = [node for node in routes.edges if node.common.startable]
         self.led_from: dict[Node, list[tuple[Node, str]]] = defaultdict(list)
         for node, edges in routes.edges.items():
             self._of_kind[node.kind.traits.name].append(node)
@@ -138,21 +138,20 @@ class Origins:
             yield from _picked(node, path, value)
         elif traits.name == LIST:
             if len(path) > 1 and path[0] == "items":
-                yield from self.record(node, path[2:], value)
+                yield from self._record(node, path[2:], value)
             else:
                 yield Need("seed", node.name, ("count",), value)
         elif traits.name in (GET, *WRITERS):
             is_replaced = traits.name == SET and not node.written.get("merge")
-            yield from (_data_of if is_replaced else self.record)(node, path, value)
+            yield from (_data_of if is_replaced else self._record)(node, path, value)
         elif traits.name == "system/formatDate":
             yield Wish(node, node.written.get("input"))
         elif is_mocked(node):
             yield from reply_needs(node, path, value)
 
-    def record(self, node: Node, path: Keys, value: Any) -> Found:
+    def _record(self, node: Node, path: Keys, value: Any) -> Found:
         """For the record that a storage node finds."""
-        declared = self.flow.collections.get(collection := collection_of(node))
-        model = declared.model if declared and declared.shape == "one" else None
+        collection, model = collection_of(node), model_of(self.flow, node)
         if path[:1] not in ((), ("data",), ("key",)) or (
             model and len(path) > 1 and path[1] not in model
         ):
@@ -168,7 +167,7 @@ class Origins:
             rest, wanted = path[len(keys) :], value if len(path) >= len(keys) else ANY
             if node.kind.traits.name == GET:
                 name = ".".join(keys)
-                yield from self.record(node, ("data", name, *rest), wanted)
+                yield from self._record(node, ("data", name, *rest), wanted)
                 yield Wish(node, node.written["fields"].get(name), rest, wanted)
             else:
                 yield Wish(node, node.written.get("value"), rest, wanted)
@@ -177,7 +176,7 @@ class Origins:
         def leads_here(name: Any) -> bool:
             return name in self.flow.nodes and reader in self._reach(self.flow.nodes[name])
 
-        for node in self.startable:
+        for node in self._startable:
             if leads_here(node.name):
                 yield Need("start", node.name, ("input", *path), value)
         for node in self._of_kind["chat/schedule"]:
@@ -236,9 +235,15 @@ def _picked(menu: Node, path: Keys, value: Any) -> Found:
             yield Wish(menu, choice["list"], (ITEM, *field), value)
         elif isinstance(choice, dict) and field and "%" in to_text(choice.get(field[0])):
             yield Wish(menu, choice, field, value)
+        elif isinstance(choice, dict) and field and _is_pick(choice, field, value):
+            yield Need("tap", menu.name, (), choice["title"])
     takes_text = "on_complete" in menu.routes and all("on_select" in choice for choice in choices)
     if path == ("text",) and takes_text:
         yield Need("user", menu.name, path, value)
+
+
+def _is_pick(choice: dict[str, Any], field: Keys, value: Any) -> bool:
+    return isinstance(value, Like) or to_text(walk(choice, field)) == to_text(value)
 
 
 def _data_of(writer: Node, path: Keys, value: Any) -> Found:

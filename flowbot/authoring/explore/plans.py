@@ -1,11 +1,13 @@
 """A conversation as the search holds it: what the customer and the world do, without replies."""
 
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import cached_property, lru_cache
 from typing import Any
 
 import msgspec
 
+from flowbot.authoring.explore.needs import DATE, OTHER
 from flowbot.replay.file import parse_step
 from flowbot.replay.steps import Step
 from flowbot.replay.writing import PlainStep, duration_text
@@ -13,7 +15,7 @@ from flowbot.replay.writing import PlainStep, duration_text
 
 @dataclass(frozen=True)
 class Move:
-    """One input, and the steps that set the scene for it. Its mocks last for it alone."""
+    """One input, and the steps that set the scene for it."""
 
     step: PlainStep
     scene: tuple[PlainStep, ...] = ()
@@ -47,8 +49,22 @@ def replaced(plan: Plan, place: int, *moves: Move) -> Plan:
     return (*plan[:place], *moves, *plan[place + 1 :])
 
 
-def length_of(plan: Plan) -> tuple[int, int]:
-    return len(plan), sum(len(move.scene) for move in plan)
+def length_of(plan: Plan) -> tuple[int, ...]:
+    """Of two equally long ones, that with the more sensible answers counts as the shorter."""
+    wrong = sum(move.step.get("user") == OTHER for move in plan)
+    return len(plan), sum(len(move.scene) for move in plan), wrong
+
+
+def postponed(step: PlainStep, days: int) -> PlainStep:
+    """The invented date moves with the clock, so that it is never refused for being past."""
+    if not days or "tap" in step:
+        return step
+    day = datetime.fromisoformat(DATE.example).date()
+    later = f"{day + timedelta(days)}T".encode()
+    moved: PlainStep = msgspec.json.decode(
+        msgspec.json.encode(step).replace(f"{day}T".encode(), later)
+    )
+    return moved
 
 
 def compiled(step: PlainStep) -> Step:

@@ -7,16 +7,17 @@ from datetime import tzinfo
 from typing import Any
 
 from flowbot.authoring.explore.inventions import Inventions
-from flowbot.authoring.explore.plans import Move, Plan, compiled
+from flowbot.authoring.explore.plans import Move, Plan, compiled, postponed
 from flowbot.authoring.explore.replies import is_mocked
 from flowbot.authoring.explore.trails import Beat, Trail
 from flowbot.core.outcomes import Outcome
 from flowbot.engine.history import NeedsWholeHistoryError
 from flowbot.engine.world import Harness, Visit
 from flowbot.flow.model import Flow, Node
+from flowbot.language.dates.durations import UNIT_MILLIS
 from flowbot.language.errors import EvaluationError
 from flowbot.nodes.declaration import Func
-from flowbot.replay.clock import StillClock
+from flowbot.replay.clock import DEFAULT_NOW, StillClock
 from flowbot.replay.mocks import Mocks
 from flowbot.replay.player import Player
 from flowbot.replay.runner import STEP_ERRORS
@@ -56,7 +57,9 @@ class Playing:
             await self._backend.drop()
 
     async def _beat(self, player: Player, mocks: "_Improviser", move: Move) -> Beat:
-        mocks.begin(move)
+        days = (player.runtime.now() - DEFAULT_NOW) // UNIT_MILLIS["d"]
+        move = Move(postponed(move.step, days), tuple(postponed(s, days) for s in move.scene))
+        mocks.begin(move, days)
         scene = [step for step in move.scene if "mock" not in step]
         try:
             for step in (*scene, move.step):
@@ -75,14 +78,16 @@ class _Improviser(Mocks):
         self._in_force: dict[str, PlainStep] = {}
         self._params: dict[Node, dict[str, Any]] = {}
 
-    def begin(self, move: Move) -> None:
+    def begin(self, move: Move, days: int) -> None:
+        self._days = days
         self._own = {mock["node"]: {"mock": mock} for mock in move.staged("mock")}
         self.steps: list[PlainStep] = []
         self.visits: list[Visit] = []
 
     def intercept(self, node: Node, params: Callable[[], dict[str, Any]]) -> Outcome | None:
         name = node.name
-        step = self._own.get(name) or self._usual.get(name)
+        usual = self._usual.get(name)
+        step = self._own.get(name) or (usual and postponed(usual, self._days))
         if step and step != self._in_force.get(name):
             mock = compiled(step).mock
             assert isinstance(mock, MockStep)

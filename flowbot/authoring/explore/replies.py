@@ -6,10 +6,10 @@ from typing import Any
 from flowbot.authoring.explore.needs import ANY, ITEM, Keys, Need
 from flowbot.flow.model import Node
 from flowbot.language.lodash import split_path
-from flowbot.language.values import to_text
+from flowbot.language.values import as_number, to_text
 
 EXTERNAL_BOT = "chat/externalBot"
-_WITHOUT_CRM = ("system/sendEmail", "system/shareFile")
+_SEND_EMAIL = "system/sendEmail"
 
 
 def is_mocked(node: Node) -> bool:
@@ -21,7 +21,7 @@ def supplies_crm(node: Node) -> bool:
     traits = node.kind.traits
     if traits.http:
         return bool(node.written.get("responseDataKey") or node.written.get("parseResponseData"))
-    return traits.name == EXTERNAL_BOT or (is_mocked(node) and traits.name not in _WITHOUT_CRM)
+    return traits.name == EXTERNAL_BOT or (is_mocked(node) and traits.name != _SEND_EMAIL)
 
 
 def reply_needs(node: Node, path: Keys, value: Any) -> Iterator[Need]:
@@ -29,7 +29,7 @@ def reply_needs(node: Node, path: Keys, value: Any) -> Iterator[Need]:
     if not node.kind.traits.http:
         yield Need("mock", node.name, ("result", *path), value)
     elif path == ("statusCode",):
-        yield Need("mock", node.name, ("status",), value)
+        yield Need("mock", node.name, ("status",), int(as_number(value) or 500))
     elif path[:1] in ((), ("response",)) and node.written.get("keepResponse"):
         yield _in_body(node, path[1:], value)
     elif node.written.get("responseDataKey"):

@@ -11,7 +11,7 @@ from time import monotonic
 
 from flowbot.authoring.analysis.routes import Routes
 from flowbot.authoring.explore.detours import Detours, ways_of
-from flowbot.authoring.explore.findings import Fault, dead_end, faults_in
+from flowbot.authoring.explore.findings import Fault, Judge
 from flowbot.authoring.explore.inventions import Inventions
 from flowbot.authoring.explore.moves import Moves
 from flowbot.authoring.explore.novelty import Novelty
@@ -46,8 +46,8 @@ class Search:
         origins = Origins(Routes(flow))
         inventions = Inventions(origins)
         times = Times(flow, zone or flow.settings.timezone or UTC)
-        self.flow = flow
         self.playing = Playing(flow, inventions, backend, zone)
+        self.judge = Judge(origins)
         self.coverage = Coverage(flow)
         self.faults: dict[object, tuple[Fault, Trail]] = {}
         """By identity, each with the shortest trail that ends in it."""
@@ -61,7 +61,7 @@ class Search:
         self._played: set[int] = set()
         self._tries: Counter[Node] = Counter()
         self._brought_down: set[tuple[Node, bool]] = set()
-        self._queue: list[tuple[Rank, tuple[int, int], float, Job]] = []
+        self._queue: list[tuple[Rank, tuple[int, ...], float, Job]] = []
         self._random = Random(seed)
         self._deadline = 0.0
 
@@ -116,10 +116,7 @@ class Search:
             self._push(Rank.PLACE, trail.plan, partial(self._go_on, Rank.PLACE, trail, is_news))
 
     def _note_faults(self, trail: Trail) -> None:
-        faults = list(faults_in(self.flow, trail.beats[-1]))
-        if trail.at and (stuck := dead_end(self.flow, self.flow.nodes[trail.at])):
-            faults.append(stuck)
-        for fault in faults:
+        for fault in self.judge.faults(trail):
             known = self.faults.get(fault.identity)
             if not known or length_of(trail.plan) < length_of(known[1].plan):
                 self.faults[fault.identity] = fault, trail

@@ -1,11 +1,13 @@
 """Invents data that has all that a flow reads from it."""
 
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from flowbot.authoring.explore import needs
-from flowbot.authoring.explore.needs import ITEM, OTHER, PARSED, Keys, Like, Size, is_index
-from flowbot.language.documents import parse_json
+from flowbot.authoring.explore.needs import IN_JSON, IN_XML, ITEM, OTHER, Keys, Like, Size, is_index
+from flowbot.language.documents import parse_json, parse_xml
 from flowbot.language.values import MISSING, to_json
 
 MAX_ITEMS = 101
@@ -16,6 +18,21 @@ _BY_NAME = {
     r"(?i)(url|link)$": needs.URL,
     r"(?i:date|time)$|(^a|_a|[a-z]A)t$": needs.DATE,
     r"(?i)(count|total|amount|price|quantity)$": needs.NUMBER,
+}
+
+
+def _to_xml(value: Any) -> str:
+    import xmltodict
+
+    with suppress(ValueError):  # a key that is no name in XML
+        if isinstance(value, dict):
+            return str(xmltodict.unparse(value, full_document=False))
+    return "<empty/>"
+
+
+_FORMATS: dict[str, tuple[Callable[[str], Any], Callable[[Any], str]]] = {
+    IN_JSON: (parse_json, to_json),
+    IN_XML: (parse_xml, _to_xml),
 }
 
 
@@ -43,8 +60,9 @@ class Shape:
 
     def invent(self, number: int = 1) -> Any:
         """`number` tells the items of a list apart."""
-        if PARSED in self.parts:
-            return to_json(self.parts[PARSED].invent(number))
+        for key, (_, write) in _FORMATS.items():
+            if key in self.parts:
+                return write(self.parts[key].invent(number))
         if ITEM in self.parts:
             return self._items(self._length)
         if self.parts:
@@ -62,9 +80,10 @@ class Shape:
             return self._realised(held, value)
         key, rest = path[0], path[1:]
         part = self._part(key)
-        if key == PARSED:
-            inner = part.put(parse_json(held) if isinstance(held, str) else MISSING, rest, value)
-            return to_json(None if inner is MISSING else inner)
+        if key in _FORMATS:
+            read, write = _FORMATS[key]
+            inner = part.put(read(held) if isinstance(held, str) else MISSING, rest, value)
+            return write(None if inner is MISSING else inner)
         if is_index(key):
             items = held if isinstance(held, list) and held else self._items(self._length)
             return [new for item in items if (new := part.put(item, rest, value)) is not MISSING]

@@ -150,10 +150,12 @@ class Solver:
             units = ("1", "a") if "strlen" in calls else ("word ",)
             sizes = [int(n) for n in numbers if 0 < n <= _LONGEST_TEXT]
             return [(unit * size).strip() for size in sizes for unit in units]
-        if "includes" in calls or any("in" in c.operators[0] for c in comparisons):
+        operations = {part.operator for part in parts if isinstance(part, Operation)}
+        if "includes" in calls or operations & {"in", "not in"}:
             is_text = isinstance(walk(self._known, path), str)
             lists = [] if is_text else [*([value] for value in values), []]
-            return [*lists, *values] if "includes" in calls else [*values, *lists]
+            is_list = "includes" in calls or isinstance(walk(self._known, path), list)
+            return [*lists, *values] if is_list else [*values, *lists]
         if "isNumber" in calls or numbers:
             return [*values, *numbers, 2]
         return [*values, True, False] if not calls else values

@@ -7,17 +7,29 @@ from functools import lru_cache
 from typing import Any
 
 from flowbot.authoring.explore import needs
-from flowbot.authoring.explore.needs import ANY, ITEM, NUMBER, OTHER, PARSED, Keys, Like, Size
+from flowbot.authoring.explore.needs import (
+    ANY,
+    IN_JSON,
+    IN_XML,
+    ITEM,
+    NUMBER,
+    OTHER,
+    Keys,
+    Like,
+    Size,
+)
 from flowbot.authoring.explore.queries import Want, handlebars_wants, query_wants
 from flowbot.authoring.explore.solving import Solver
 from flowbot.language import dates
-from flowbot.language.errors import EvaluationError
+from flowbot.language.errors import EvaluationError, SourceError
 from flowbot.language.expressions import compile_expression
 from flowbot.language.lodash import split_path
 from flowbot.language.templates.syntax import Call
 from flowbot.language.values import MISSING, as_number, is_number, to_text
+from flowbot.replay.clock import DEFAULT_NOW
 
 _LONGEST_TEXT = 5000
+_MILLIS_IN = {"x": 1, "X": 1000}
 
 
 def undo(call: Call, want: Want) -> Iterable[Want]:
@@ -47,9 +59,24 @@ def _calc(_: Keys, value: Any, source: str) -> Iterable[Want]:
     return [((), _or_like(value, NUMBER))]
 
 
-def _parse_date(_: Keys, __: Any, format: str = "yyyy-MM-dd", *___: str) -> Iterable[Want]:
-    moment = dates.to_datetime(needs.DATE.example, UTC)
-    yield (), Like(dates.compile_format(format)(moment, "en"))
+def _parse_date(_: Keys, value: Any, format: str = "yyyy-MM-dd", *__: str) -> Iterable[Want]:
+    write = dates.compile_format(format)
+    with suppress(EvaluationError):
+        if isinstance(value, str):
+            return [((), write(dates.to_datetime(value, UTC), "en"))]
+    return [((), Like(write(dates.to_datetime(needs.DATE.example, UTC), "en")))]
+
+
+def _format_date(
+    _: Keys, value: Any, format: str = "yyyy-MM-dd", zone: str = "UTC"
+) -> Iterable[Want]:
+    with suppress(EvaluationError, SourceError):
+        if format in _MILLIS_IN and is_number(value):
+            return [((), dates.to_iso(dates.to_datetime(value * _MILLIS_IN[format], UTC)))]
+        if isinstance(value, str) or is_number(value):
+            read = dates.compile_parser(format)
+            return [((), dates.to_iso(read(to_text(value), dates.find_zone(zone), DEFAULT_NOW)))]
+    return [((), needs.DATE)]
 
 
 def _split(path: Keys, value: Any, separator: str) -> Iterable[Want]:
@@ -101,10 +128,11 @@ _RULES: dict[str, Callable[..., Iterable[Want]]] = {
     "map": _map,
     "hasWords": _has_words,
     "parseInt": lambda _, value: [((), _or_like(value, NUMBER))],
-    "formatDate": lambda *_: [((), needs.DATE)],
+    "formatDate": _format_date,
     "formatPhone": lambda _, value, *__: [((), value if value == OTHER else needs.PHONE)],
-    "jsonParse": lambda path, value: [((PARSED, *path), value)],
-    "parseJson": lambda path, value: [((PARSED, *path), value)],
+    "jsonParse": lambda path, value: [((IN_JSON, *path), value)],
+    "parseJson": lambda path, value: [((IN_JSON, *path), value)],
+    "parseXml": lambda path, value: [((IN_XML, *path), value)],
     "get": lambda path, value, *keys: [((*split_path(".".join(map(str, keys))), *path), value)],
     "pick": lambda path, value, *keys: [(path, value), *((split_path(k), ANY) for k in keys)],
     "join": lambda _, value, *__: [((ITEM,), ANY if isinstance(value, Size) else value)],
