@@ -156,7 +156,9 @@ def _time(path: str, arguments: Sequence[Any]) -> tuple[Reader, tuple[str, ...]]
         try:
             shift(dates.to_datetime(date, where, 0))
         except EvaluationError as error:
-            raise SourceError(f"{error}; for a date from data, use `|formatDate`") from None
+            raise SourceError(
+                f"{error}; for a date from data, use `|formatDate` or `|shiftDate`"
+            ) from None
         return lambda scope: write(shift(dates.to_datetime(date, where, scope.now)), "en")
 
     return call_checked(word, now if word == "now" else date, arguments), (word,)

@@ -78,3 +78,11 @@ def parse_date(format: str = "yyyy-MM-dd", zone: str = "utc") -> Run:
     return lambda value, scope: (
         value if isinstance(value, datetime) else read(to_text(value), where, scope.now)
     )
+
+
+@transformer("shiftDate", takes=TEXT + NUMBER + DATE)
+def shift_date(offsets: str, zone: str) -> Run:
+    from flowbot.language import dates
+
+    move, where = dates.compile_offsets(offsets.replace(" ", "")), dates.find_zone(zone)
+    return lambda value, scope: move(dates.to_datetime(value, where, scope.now))

@@ -16,6 +16,7 @@ ARGUMENTS = {
     "replace": '("a","b")',
     "hasWords": '(["a"])',
     "formatPhone": '("e164","IL")',
+    "shiftDate": '("+1d","utc")',
     "hbTpl": '("{{a}}")',
 }
 VALUES = ["", "a", 0, -1.5, 1e300, True, [], [1, None, "a", [{}], {"a": []}], {"a": {"b": None}}]

@@ -55,6 +55,9 @@ def test_phones(number, smart, e164):
         (["ﬁ", "😀"], "sort", ["😀", "ﬁ"]),
         ("nan", 'jmespath("to_number(@)")', None),
         ("2026-01-05", "parseDate|slice(0,7)", "2026-01"),
+        ("2026-04-09T18:00", 'shiftDate("-2h","America/New_York")', "2026-04-09T20:00:00.000Z"),
+        ("2026-03-28T12:00", 'shiftDate("+1d","Europe/Berlin")', "2026-03-29T10:00:00.000Z"),
+        (0, 'shiftDate("+1M -1d","utc")|formatDate', "1970-01-31"),
     ],
 )
 def test_gives(value, transformers, result):
