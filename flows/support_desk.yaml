@@ -93,7 +93,7 @@ nodes:
     func_id: set
     params:
       collection: ratings
-      key: '%time:now("yyyy-MM-dd HH:mm")% %chat:_id%'
+      key: '%time:now("yyyy-MM-dd HH:mm","utc")% %chat:_id%'
       data: {score: "%state:node.ask_rating.data%", agent: "%state:latestAgentUid%"}
     on_complete: thank
     on_failure: thank # A lost rating is no reason to queue the customer again.

@@ -2,12 +2,15 @@
 
 from flowbot.authoring.analysis import Analysis
 from flowbot.authoring.checks import (
+    date_format,
     endless_loop,
+    foreign_template,
     misspelt_collection,
     never_stored,
     not_precedence,
     not_run,
     race,
+    split_text,
     unchecked_record,
     unfit_choice,
     unfit_data,
@@ -17,6 +20,7 @@ from flowbot.authoring.checks import (
     unknown_source,
     unknown_variable,
     unreachable,
+    utc_time,
     whatsapp_limit,
 )
 from flowbot.authoring.checks.silencing import unsilenced
@@ -25,12 +29,15 @@ from flowbot.flow.loading import compile_flow
 from flowbot.nodes.catalog import Catalog
 
 CHECKS = (
+    date_format,
     endless_loop,
+    foreign_template,
     misspelt_collection,
     never_stored,
     not_precedence,
     not_run,
     race,
+    split_text,
     unchecked_record,
     unfit_choice,
     unfit_data,
@@ -40,6 +47,7 @@ CHECKS = (
     unknown_source,
     unknown_variable,
     unreachable,
+    utc_time,
     whatsapp_limit,
 )
 

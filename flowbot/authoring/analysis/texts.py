@@ -1,0 +1,25 @@
+"""A flow's texts and templates as they were written."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from flowbot.flow.diagnostics import Path
+from flowbot.flow.model import Flow
+from flowbot.language.templates.syntax import Syntax, parse
+
+
+def texts_in(value: Any, path: Path) -> Iterator[tuple[Path, str]]:
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from texts_in(item, (*path, key))
+
+
+def placeholders_of(flow: Flow) -> Iterator[tuple[Path, str, Syntax]]:
+    """Each with the path and the whole of the text that it stands in."""
+    for uses in (flow.settings_uses, *(node.uses for node in flow.nodes.values())):
+        for path, template, _ in uses.templates:
+            for part in parse(template.source):
+                if isinstance(part, Syntax):
+                    yield path, template.source, part

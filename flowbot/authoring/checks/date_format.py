@@ -1,0 +1,51 @@
+"""Date formats in the letters of Moment, Excel or strftime, which mean other things to Luxon."""
+
+import re
+from collections.abc import Iterator
+
+from flowbot.authoring.analysis import Analysis
+from flowbot.authoring.analysis.texts import placeholders_of
+from flowbot.flow.diagnostics import Path
+from flowbot.flow.model import Flow
+from flowbot.language.dates.tokens import MAX_FORMAT_LENGTH, split_format
+
+CODE = "date-format"
+
+# Over the format without what it quotes. The group is the slip.
+_SLIPS = (
+    (r"(%[A-Za-z])", "is strftime's; write the format like `dd/MM/yyyy HH:mm`"),
+    (r"\b(YY|YYYY)\b", "is no token; a year is `yyyy` or `yy`"),
+    (r"^(?=.*[My]).*?\b(DD?)\b", "is a whole date; the day of the month is `dd` or `d`"),
+    (r"\b(dddd?)\b", "is no token; a weekday is `EEEE` or `EEE`"),
+    (r"^(?!.*[Hhs])(?=.*[dy]).*?\b(m+)\b", "is minutes; a month is `MM`, `M` or `MMM`"),
+    (r"[Hh]:(MM?)\b", "is the month; minutes are `mm`"),
+    (r"h.*\b(A)\b", "is no token; AM or PM is `a`"),
+    (r"d(T)H", "is a whole time; for the letter write `'T'`, or use the format `iso`"),
+)
+
+
+def check(analysis: Analysis) -> None:
+    report = analysis.report
+    for path, text, offset, written in _formats(analysis.flow):
+        if not isinstance(written, str) or len(written) > MAX_FORMAT_LENGTH:
+            continue
+        tokens = "".join(" " if token.quoted else token.text for token in split_format(written))
+        found = ((re.search(slip, tokens), remedy) for slip, remedy in _SLIPS)
+        if faults := [f"`{slip[1]}` {remedy}" for slip, remedy in found if slip]:
+            message = f"in this date format, {'. '.join(faults)}"
+            report.add_at(report.within(path, text, offset), CODE, message, "warning")
+
+
+def _formats(flow: Flow) -> Iterator[tuple[Path, str, int, object]]:
+    """Each after its place: a path, the text there, and an offset in that."""
+    for node in flow.nodes.values():
+        if node.kind.traits.name == "system/formatDate":
+            yield (*node.params_path, "format"), "", 0, node.written.get("format")
+    for path, text, placeholder in placeholders_of(flow):
+        if placeholder.provider == "time":
+            name, arguments, offset = placeholder.path
+            formats = arguments[1:2] if name.startswith("date") else arguments[:1]
+            yield from ((path, text, offset, written) for written in formats)
+        for name, arguments, offset in placeholder.transformers:
+            if name in ("formatDate", "parseDate") and arguments:
+                yield path, text, offset, arguments[0]

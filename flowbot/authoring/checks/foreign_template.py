@@ -1,0 +1,35 @@
+"""`{{name}}` and `${name}`, which other tools fill in and a flow leaves as they are."""
+
+import re
+from contextlib import suppress
+
+from flowbot.authoring.analysis import Analysis
+from flowbot.authoring.analysis.texts import texts_in
+from flowbot.language.errors import SourceError
+from flowbot.language.templates.syntax import parse
+
+CODE = "foreign-template"
+
+_NAME = r" ?[^\W\d][\w.:]{0,80} ?"
+_FOREIGN = re.compile(rf"\{{\{{{_NAME}\}}\}}|\$\{{{_NAME}\}}")
+
+
+def check(analysis: Analysis) -> None:
+    report = analysis.report
+    for node in analysis.flow.nodes.values():
+        for path, text in texts_in(node.written, node.params_path):
+            if "{" in text and (found := _outside_templates(text)):
+                message = (
+                    f"`{found}` is no template, so it stays as it is; "
+                    "write one like `%chat:title%` or `%state:node.NAME.text%`"
+                )
+                report.add_at(report.within(path, text, text.find(found)), CODE, message, "warning")
+
+
+def _outside_templates(text: str) -> str | None:
+    """Within one, it is the Handlebars of `hbTpl`."""
+    with suppress(SourceError):
+        for part in parse(text):
+            if isinstance(part, str) and (found := _FOREIGN.search(part)):
+                return found[0]
+    return None
