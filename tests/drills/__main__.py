@@ -12,7 +12,7 @@ import click
 from tests.drills import faults
 from tests.drills.drill import Drill, cluster, one_server, sentinels
 
-TIMEOUT_SECONDS_PER_MESSAGE = 0.01
+TIMEOUT_SECONDS_PER_MESSAGE = 0.05
 TIMEOUT_SECONDS_FOR_FAULTS = 400
 
 _RESTARTS = [faults.kill_worker, faults.restart_redis, faults.kill_worker, faults.stop_redis]

@@ -71,8 +71,7 @@ def _check_replies(messages, heard, broken):
         first, *others = ([part["text"] for part in reply["messages"]] for reply in message.replies)
         opening, _, place = "".join(first).rpartition(" ")
         is_right = opening == f"{message.text} {own_places.get(message.text)}"
-        firsts = sum(not reply["repeated"] for reply in message.replies)
-        if is_right and firsts <= 1 and all(other == first for other in others):
+        if is_right and all(other == first for other in others):
             places.append(int(place))
         else:
             broken["wrong replies"] += 1

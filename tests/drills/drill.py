@@ -60,6 +60,7 @@ class Drill:
         figures = {
             "messages": messages,
             "repeats": traffic.outcomes[200] - messages,
+            "answered twice as new": traffic.answered_twice_as_new(),
             "requests cut off": traffic.outcomes["cut off"],
             "requests refused with 503": traffic.outcomes[503],
             "turns taken over": sum(not text.startswith("timer") for _, text in fleet.messages()),

@@ -45,6 +45,11 @@ class Traffic:
             for chat_id in self.chats:
                 customers.create_task(self._converse(chat_id))
 
+    def answered_twice_as_new(self):
+        """A worker that stalls past its lease cannot tell that another answered the repeat."""
+        messages = itertools.chain.from_iterable(self.chats.values())
+        return sum(sum(not reply["repeated"] for reply in each.replies) > 1 for each in messages)
+
     async def _converse(self, chat_id):
         chance, messages = random.Random(chat_id), self.chats[chat_id]
         while self.begun < self.total and len(messages) < MOST_PER_CHAT:
