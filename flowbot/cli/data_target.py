@@ -2,12 +2,13 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from flowbot.cli import options
+from flowbot.cli.empty_results import why_empty
+from flowbot.core.terminal import printable
 
 if TYPE_CHECKING:
     from flowbot.runtime.data import Data
@@ -38,11 +39,21 @@ class DataTarget:
     namespace: str
     plugins: tuple[str, ...]
 
+    @property
+    def absence(self) -> str | None:
+        from flowbot.store.urls import absence_of
+
+        return absence_of(self.store)
+
+    def explain_empty(self, collection: str | None, where: str | None = None) -> None:
+        if not self.absence and (why := self.read(lambda data: why_empty(data, collection, where))):
+            click.echo(printable(why), err=True)
+
     def read(self, work: Callable[["Data"], Awaitable[T]]) -> T:
-        """Like `write`, but it leaves no default store behind where there was none."""
-        path = Path(options.DEFAULT_STORE.removeprefix("sqlite:///"))
-        is_missing = self.store == options.DEFAULT_STORE and not path.exists()
-        return (replace(self, store="memory://") if is_missing else self).write(work)
+        """Like `write`, but where there is no store it says so, and leaves none behind."""
+        if absence := self.absence:
+            click.echo(printable(f"Warning: {absence}"), err=True)
+        return (replace(self, store="memory://") if absence else self).write(work)
 
     def write(self, work: Callable[["Data"], Awaitable[T]]) -> T:
         import asyncio

@@ -12,6 +12,14 @@ from flowbot.cli import commands
 from flowbot.core.errors import FlowbotError, StoreUrlError
 from flowbot.core.terminal import printable
 
+_OTHER_WORDS = {
+    **dict.fromkeys(("lint", "validate"), "check"),
+    **dict.fromkeys(("start", "shell"), "run"),
+    **dict.fromkeys(("new", "create"), "init"),
+    **dict.fromkeys(("export", "import"), "data"),
+}
+"""What other tools call a command."""
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -21,7 +29,8 @@ class _Commands(click.Group):
         if cmd_name not in (known := self.list_commands(ctx)):
             from flowbot.language.errors import did_you_mean
 
-            ctx.fail(printable(f"no command `{cmd_name}`{did_you_mean(cmd_name, known)}"))
+            hint = did_you_mean(_OTHER_WORDS.get(cmd_name, cmd_name), known)
+            ctx.fail(printable(f"no command `{cmd_name}`{hint}"))
         module = importlib.import_module(f"{commands.__name__}.{cmd_name}")
         return module.command  # type: ignore[no-any-return]
 

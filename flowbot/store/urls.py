@@ -1,5 +1,6 @@
 """Choosing a back end by URL. A driver is imported only when it is chosen."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 StoreAddress: TypeAlias = "str | Redis"
 
 MEMORY = "memory://"
+IN_MEMORY = (MEMORY, "sqlite:///:memory:")
 _FORMS = "redis://HOST:PORT/NUMBER, redis+cluster://..., redis+sentinel://..., sqlite:///PATH or memory://"
 
 
@@ -23,17 +25,27 @@ async def open_backend(store: StoreAddress, namespace: str, *, durable: bool = F
         if not hasattr(store, "aclose"):
             raise InputError(f"the store is a URL ({_FORMS}) or a client from redis.asyncio")
         return await _open_redis(store, namespace, durable)
-    scheme, separator, rest = store.partition("://")
+    scheme, separator, _ = store.partition("://")
     if separator and scheme.partition("+")[0] in ("redis", "rediss"):
         return await _open_redis(store, namespace, durable)
-    if store == MEMORY:
-        return await _open_sqlite(None, namespace, durable)
-    if scheme == "sqlite" and rest.startswith("/") and len(rest) > 1:
-        path = None if rest == "/:memory:" else Path(rest[1:]).expanduser()
+    if (path := sqlite_file(store)) or store in IN_MEMORY:
         return await _open_sqlite(path, namespace, durable)
     # The rest of a mistyped URL may hold a password.
     shown = f" `{scheme}://...`" if separator and scheme.isalnum() else ""
     raise StoreUrlError(f"cannot read the store URL{shown}; write {_FORMS}")
+
+
+def sqlite_file(url: str) -> Path | None:
+    """None for any other kind of store."""
+    name = url.removeprefix("sqlite:///")
+    return Path(name).expanduser() if name not in ("", url) and url not in IN_MEMORY else None
+
+
+def absence_of(url: str) -> str | None:
+    """What to say of a SQLite file that is not there. Opening it would make an empty one."""
+    if (path := sqlite_file(url)) is None or os.path.exists(path):  # noqa: PTH110 (never raises)
+        return None
+    return f"there is no store at {path.absolute()}; go to the bot's folder, or give --store"
 
 
 async def _open_redis(store: StoreAddress, namespace: str, durable: bool) -> Backend:

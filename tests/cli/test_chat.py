@@ -39,7 +39,17 @@ def test_show_hides_sensitive_answers():
 
 @pytest.mark.parametrize("action", ["show", "reset", "export", "delete"])
 def test_a_chat_that_does_not_exist(action):
-    assert "no chat `15555550100`" in flowbot("chat", action, *CHAT, status=1).stderr
+    assert "no store at" in flowbot("chat", action, *CHAT, status=1).stderr
+    assert not Path(".flowbot").exists()
+    run("hi\n")
+    assert "no chat `other`" in flowbot("chat", action, "flow.yaml", "other", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"), [(("chat", "flow.yaml"), "`flowbot run FLOW`"), (("lint",), "`check`")]
+)
+def test_a_guessed_command_leads_to_the_real_one(typed, meant):
+    assert meant in flowbot(*typed, status=2).stderr
 
 
 def test_reset_and_delete():

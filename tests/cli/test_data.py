@@ -18,6 +18,38 @@ def test_reading_leaves_no_store_behind(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("store", [(), ("--store", "sqlite:///typo.db")])
+def test_a_missing_store_is_named_and_replaces_no_backup(tmp_path, store):
+    backup = tmp_path / "backup.jsonl"
+    backup.write_text("kept")
+    assert f"no store at {tmp_path}" in flowbot("data", "list", "c", *store).stderr
+    assert "no store at" in flowbot("data", "export", "-o", backup.name, *store, status=1).stderr
+    assert (list(tmp_path.iterdir()), backup.read_text()) == ([backup], "kept")
+
+
+@pytest.mark.parametrize("action", [("list",), ("export",), ("delete",), ("get", "k")])
+def test_a_misspelt_collection_is_pointed_out(action):
+    flowbot("data", "set", "answers", "k", "{}")
+    result = flowbot("data", action[0], "answer", *action[1:], status=int("get" in action))
+    assert "no collection `answer`; did you mean `answers`?" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("where", "remark"),
+    [("step == done", 'text is written "done"'), ("stp == 1", "did you mean `step`?")],
+)
+def test_a_filter_on_a_field_that_no_record_has_is_pointed_out(where, remark):
+    flowbot("data", "set", "c", "k", '{"step": "done"}')
+    assert remark in flowbot("data", "list", "c", "--where", where).stderr
+    assert flowbot("data", "list", "c", "--where", 'step == "new"').stderr == ""
+
+
+def test_a_workbook_is_refused_rather_than_filled_with_json():
+    flowbot("data", "set", "c", "k", "{}")
+    assert "use .csv" in flowbot("data", "export", "-o", "c.xlsx", status=1).stderr
+    assert not Path("c.xlsx").exists()
+
+
 def test_a_record_is_set_shown_listed_and_deleted():
     flowbot("data", "set", "c", "k", '{"n": 5}', "--ttl", "1h", "--tag", "a", "--tag", "b")
     flowbot("data", "set", "c", "l", "-", typed='{"n": 6}')

@@ -18,7 +18,17 @@ def _chat_options(subcommand: F) -> F:
     return bot_options(click.argument("chat_id", metavar="ID")(subcommand))
 
 
-@click.group("chat")
+class _Actions(click.Group):
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name.endswith((".yaml", ".yml")):
+            ctx.fail(
+                "to chat with a flow, use `flowbot run FLOW`; "
+                "for a stored chat, name an action first, as in `flowbot chat show FLOW ID`"
+            )
+        return super().get_command(ctx, cmd_name)
+
+
+@click.group("chat", cls=_Actions)
 def command() -> None:
     """Show, reset, export or delete a stored chat."""
 
@@ -98,6 +108,7 @@ def _on_chat(options: dict[str, Any], chat_id: str, work: "Callable[[Runtime], A
 
     from flowbot.cli.opening import Target
     from flowbot.runtime.inputs import checked_name
+    from flowbot.store.urls import absence_of
 
     async def if_it_exists() -> T:
         async with target.open() as runtime:
@@ -107,4 +118,6 @@ def _on_chat(options: dict[str, Any], chat_id: str, work: "Callable[[Runtime], A
             return await work(runtime)
 
     target = Target(**options)
+    if absence := absence_of(target.store):
+        raise InputError(f"no chat `{chat_id}`, as {absence}")
     return asyncio.run(if_it_exists())

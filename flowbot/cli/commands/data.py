@@ -26,14 +26,16 @@ def command() -> None:
 @click.argument("collection")
 @click.argument("key")
 @data_options
-def get(collection: str, key: str, as_json: bool, **target: Any) -> None:
+def get(collection: str, key: str, as_json: bool, **options: Any) -> None:
     """Show one record. The status is 1 if there is none."""
-    record = DataTarget(**target).read(lambda data: data.get(collection, key))
+    target = DataTarget(**options)
+    record = target.read(lambda data: data.get(collection, key))
     if as_json:
         views.show_json(record)
     elif record:
         views.show_record(record)
     if not record:
+        target.explain_empty(collection)
         raise _missing(collection, key)
 
 
@@ -86,7 +88,10 @@ def list_(collection: str | None, as_json: bool, **options: Any) -> None:
         if query:
             raise click.UsageError("to filter records, name their collection")
         return _list_collections(DataTarget(**options), as_json)
-    page = DataTarget(**options).read(lambda data: data.list(collection, **query))
+    target = DataTarget(**options)
+    page = target.read(lambda data: data.list(collection, **query))
+    if not page["items"]:
+        target.explain_empty(collection, query.get("where"))
     if as_json:
         return views.show_json(page)
     views.show_records(page["items"]) if page["items"] else click.echo("No records.")
@@ -111,6 +116,8 @@ def delete(collection: str, key: str | None, yes: bool, as_json: bool, **options
         click.echo(printable(f"This deletes {where}: {views.counted(count)}."), err=True)
         ask_consent(yes)
         target.write(lambda data: data.clear(collection))
+    else:
+        target.explain_empty(collection)
     _report(as_json, f"Deleted {views.counted(count)}.", deleted=count)
 
 
@@ -120,16 +127,21 @@ def delete(collection: str, key: str | None, yes: bool, as_json: bool, **options
 @click.option("--output", "-o", default="-", metavar="FILE", help="[default: standard output]")
 @data_options
 def export(
-    collection: str | None, format: "Format | None", output: str, as_json: bool, **target: Any
+    collection: str | None, format: "Format | None", output: str, as_json: bool, **options: Any
 ) -> None:
     """Write out one collection, or all. JSON lines keep everything."""
+    target = DataTarget(**options)
+    if output != "-" and target.absence:
+        raise InputError(target.absence)  # or an empty file would replace the last backup
     on_screen = output == "-" and sys.stdout.isatty()
     stdout = views.Screen() if on_screen else sys.stdout.buffer
     file: Any = stdout if output == "-" else output
     with views.progress_bar(wanted=not on_screen) as progress:
-        count = DataTarget(**target).read(
+        count = target.read(
             lambda data: data.export_file(file, collection, format=format, progress=progress)
         )
+    if not count:
+        target.explain_empty(collection)
     if output != "-":
         _report(as_json, f"Exported {views.counted(count)}.", exported=count)
     elif not count:

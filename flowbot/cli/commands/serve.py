@@ -43,8 +43,9 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
     from flowbot.serve.settings import read_token
     from flowbot.serve.workers import Supervisor, check_service, work
     from flowbot.store.files import URL_SETTING
+    from flowbot.store.urls import IN_MEMORY
 
-    if workers > 1 and options["store"] in ("memory://", "sqlite:///:memory:"):
+    if workers > 1 and options["store"] in IN_MEMORY:
         raise click.UsageError("workers cannot share a store in memory; use Redis or SQLite")
     own_token = read_token(os.environ)
     settings = _settings(host, own_token or secrets.token_urlsafe(24), **options)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 from typing import IO, Any, Literal
@@ -31,6 +31,7 @@ File = str | os.PathLike[str] | IO[bytes]
 Instant = str | int | date
 
 _FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 def _quiet(*_: object) -> None:
@@ -62,11 +63,13 @@ class Data:
         key: str | int,
         data: Any,
         *,
-        ttl: str | None = None,
+        ttl: str | timedelta | None = None,
         tags: Sequence[str] = (),
     ) -> Fields:
         """Replaces the record's data, tags and expiry. `ttl` is a duration, such as `1h`."""
         now = self._now()
+        if isinstance(ttl, timedelta):
+            ttl = f"{ttl.total_seconds():f}s"
         with _reading("the ttl"):
             terms = Terms(None if ttl is None else now + parse_duration(str(ttl)))
         records = self._declarations.records_for(_name(collection), data)
@@ -129,6 +132,8 @@ class Data:
         export = Export(self._records, names, now)
         if not isinstance(file, str | os.PathLike):
             return await export.to_stream(file, _format(format, file) or "jsonl", progress)
+        if Path(file).suffix.lower() in _WORKBOOKS:
+            raise InputError(f"cannot write a workbook, {file}; use .csv, which spreadsheets open")
         try:
             return await export.to_file(Path(file), _format(format, file) or "jsonl", progress)
         except OSError as error:

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 
@@ -39,6 +39,11 @@ async def test_a_list_filters_and_pages(memory):
 async def test_bad_input_is_named(memory, work, message):
     with pytest.raises(InputError, match=message):
         await work(data_of(memory))
+
+
+async def test_a_ttl_may_be_a_timedelta(memory):
+    record = await data_of(memory).set("c", "k", {}, ttl=timedelta(days=1))
+    assert record["expiresAt"] == NOW + DAY
 
 
 async def test_an_export_that_fails_leaves_the_earlier_one(memory, tmp_path, monkeypatch):
