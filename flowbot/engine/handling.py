@@ -83,7 +83,7 @@ def _resume(turn: Turn, crm_data: dict[str, object] | None) -> str | None:
     chat, wait = turn.chat, turn.session.wait
     chat.external_bot = False
     if wait is None or wait.on != "resume":
-        turn.log("the chat was not with an external bot, so there is nothing to resume")
+        turn.note("the chat was not with an external bot, so there is nothing to resume")
         return None
     if crm_data:
         chat.crm_data = {**(chat.crm_data or {}), **crm_data}

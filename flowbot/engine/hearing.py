@@ -48,7 +48,7 @@ def _is_heard(turn: Turn, message: Incoming) -> bool:
             if condition.holds(view):
                 return True
         except EvaluationError as error:
-            turn.log(f"`match_messages` could not judge `{condition.source}`: {error}")
+            turn.note(f"`match_messages` could not judge `{condition.source}`", str(error))
     return False
 
 

@@ -12,6 +12,7 @@ from flowbot.core.messages import Incoming, Message, Output
 from flowbot.language.values import number_text, percent_encode, to_json, to_text
 
 HIDDEN = "[hidden]"
+HIDDEN_IN_LOG = f"{HIDDEN}, as the session is sensitive"
 # Shorter secrets are masked only where they are the whole value, or any text with a `1` would go.
 _SHORTEST_PART = 3
 _SECRET_NAME = r"(?i)PASSW|SECRET|TOKEN|(^|_)(PIN|PASS|PASSCODE|PWD|OTP|AUTH|KEY|APIKEY)\d*(_|$)"

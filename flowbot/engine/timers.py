@@ -52,7 +52,7 @@ async def _remind(turn: Turn, reminder: Reminder) -> None:
     turn.nodes_run = turn.messages_sent = 0
     if not is_wanted:
         why = "the customer has unsubscribed" if chat.block_templates else "that node is gone"
-        turn.log(f"the reminder at `{reminder.node}` was skipped, as {why}")
+        turn.note(f"the reminder at `{reminder.node}` was skipped, as {why}")
     elif busy or reminder.aside:
         await _run_aside(turn, reminder)
     else:

@@ -106,7 +106,14 @@ class Turn:
         return self.session.markup.get(text)
 
     def log(self, text: str) -> None:
-        self.notes.append(privacy.HIDDEN if self.is_sensitive else self.mask(text))
+        self.notes.append(self._loggable(text))
+
+    def note(self, event: str, cause: str = "") -> None:
+        """Logs the engine's own words, which a sensitive session need not hide. `cause` it does."""
+        self.notes.append(f"{event}: {self._loggable(cause)}" if cause else event)
+
+    def _loggable(self, text: str) -> str:
+        return privacy.HIDDEN_IN_LOG if self.is_sensitive else str(self.mask(text))
 
     # What nodes see and do besides.
 

@@ -65,7 +65,9 @@ def resume(turn: Turn, wait: Wait, message: Incoming | None) -> str | None:
 
 def start_anew(turn: Turn, gone: str) -> str | None:
     start = turn.settings.start_node
-    turn.log(f"the flow was edited and node `{gone}` is gone, so the chat starts anew at `{start}`")
+    turn.note(
+        f"the flow was edited and node `{gone}` is gone, so the chat starts anew at `{start}`"
+    )
     return sessions.begin(turn, start)
 
 
@@ -115,7 +117,7 @@ def _fail(turn: Turn, node: Node, failed: Failed, seen: Seen) -> str | None:
     if target is None:
         sessions.give_up(turn, failed.reason, node.name, node.line)
     elif not failed.expected:
-        turn.log(f"{turn.flow.file}:{node.line}: node `{node.name}` failed: {failed.reason}")
+        turn.note(f"{turn.flow.file}:{node.line}: node `{node.name}` failed", failed.reason)
     return target
 
 

@@ -45,6 +45,18 @@ def test_a_sensitive_answer_is_used_but_kept_nowhere(bot_of, sqlite_url, tmp_pat
     assert CARD.encode() not in (tmp_path / "store.db").read_bytes()
 
 
+def test_the_log_names_a_node_that_failed_but_hides_the_cause(bot_of):
+    handled = """
+    handled:
+      {type: func, func_type: dataStorage, func_id: increment, on_complete: resolved,
+       params: {collection: "%state:node.card.text|slice(2)%", key: k, field: n}, on_failure: echo}
+    """
+    bot = bot_of(FLOW.replace("NEXT", "handled") + handled)
+    bot.start("a", "hide")
+    [note] = bot.send("a", CARD).log
+    assert note.endswith(f"node `handled` failed: {HIDDEN}, as the session is sensitive")
+
+
 def test_sensitivity_ends_with_its_ttl(bot_of, clock):
     bot = bot_of(FLOW.replace("NEXT", "echo"))
     bot.start("a", "hide")
