@@ -23,7 +23,10 @@ def output_text(output: Output) -> str:
         lines.append(f"[form] {output.form.get('cta', '')}".rstrip())
     if output.template:
         lines.append(f"[template] {output.template.get('name', '')}")
-    lines += [f"{number}. {choice.title}" for number, choice in enumerate(output.choices, 1)]
+    if output.choices:
+        from flowbot.channels.menus import numbered
+
+        lines += numbered(output.choices)
     return "\n".join(lines)
 
 

@@ -129,6 +129,7 @@ def coverage_lines(coverage: Coverage) -> list[str]:
     gaps += [
         (line, f"`{node}` never took {route} -> {target}")
         for (node, route, target), line in missed.items()
+        if node in coverage.visited
     ]
     return [
         f"{flow.file}: {len(coverage.visited)} of {len(flow.nodes)} nodes, "

@@ -120,7 +120,6 @@ def test_coverage_adds_up_a_flows_files_and_lists_the_rest_by_line(folder):
         "  flow.yaml:5: `start` never took on_complete -> menu",
         "  flow.yaml:12: `menu` never took select -> order",
         "  flow.yaml:15: node `order` never ran",
-        "  flow.yaml:20: `order` never took on_complete -> thanks",
         "Coverage: 63.6%",
     ]
     assert [run_tests("--fail-under", least).exit_code for least in (63.6, 64)] == [0, 1]

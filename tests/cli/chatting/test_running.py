@@ -37,6 +37,11 @@ def test_lines_as_people_save_them(typed):
     assert run(typed).stdout == "Say?\n<שלום>\nSay?\n"
 
 
+def test_a_scale_is_not_numbered_against_its_titles():
+    write_flow(start=menu("Score?", **{"2": "resolved", "1": "resolved"}))
+    assert run("hi\n").stdout == "Score?\n• 2\n• 1\n"
+
+
 def test_a_character_may_span_two_chunks():
     write_flow(**ECHO)
     assert f"<{'ש' * 50_000}>" in run(f"hi\n{'ש' * 50_000}\n").stdout
