@@ -10,7 +10,7 @@ from flowbot.flow.model import Flow
 from flowbot.flow.node_compiler import NodeCompiler
 from flowbot.flow.outline import outline_of, setting_names
 from flowbot.flow.params import ParamsCompiler, Uses
-from flowbot.flow.slips import as_meant
+from flowbot.flow.slips import as_meant, route_remedy
 from flowbot.flow.source import read_source
 from flowbot.nodes.catalog import Catalog
 from flowbot.nodes.settings import Settings
@@ -84,7 +84,8 @@ def _check_names(flow: Flow, *, has_start_node: bool) -> None:
     )
     near = {Mark.ENTRY: flow.near_nodes, Mark.ROUTE: flow.near_routes}
     for use in unknown if flow.nodes else ():
-        remedy = near[use.mark].remedy(use.name, "add it, or name another")
+        built_in = route_remedy(use.name) if use.mark is Mark.ROUTE else None
+        remedy = near[use.mark].remedy(use.name, built_in or "add it, or name another")
         message = f"no node `{use.name}`; {remedy}"
         report.error(use.path, "unknown-node", message, key=use.is_key)
 

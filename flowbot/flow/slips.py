@@ -10,8 +10,15 @@ _OTHER_WORDS = {
     **dict.fromkeys(("text", "label", "question"), ("messages", "title")),
     **dict.fromkeys(("options", "buttons"), ("choices",)),
     "start": ("start_node",),
+    "ttl": ("expiresin",),
+    "body": ("data", "content"),
 }
 """What other tools call things."""
+_OTHER_ROUTES = {
+    **dict.fromkeys(("end", "done", "stop", "exit", "finish", "close"), "resolved"),
+    **dict.fromkeys(("agent", "human", "handover", "escalate"), "handoff"),
+    "restart": "restart_bot",
+}
 _LONGEST_KEY = 80
 
 
@@ -24,6 +31,12 @@ def meant_key(
     alike = difflib.get_close_matches(key.casefold()[:_LONGEST_KEY], absent, 1, likeness)
     guesses = (*_OTHER_WORDS.get(key, ()), *alike)
     return next((absent[name] for name in guesses if name in absent), None)
+
+
+def route_remedy(name: str) -> str | None:
+    """For a missing node that is named as other tools name a built-in route."""
+    route = _OTHER_ROUTES.get(name.casefold())
+    return route and f"add it, or use the built-in route `{route}`"
 
 
 def unknown_key(key: str, meant: str | None, known: Collection[str]) -> str:

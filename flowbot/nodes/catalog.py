@@ -23,6 +23,8 @@ _FUNCS = "flowbot.nodes.funcs"
 class Catalog:
     def __init__(self, plugins: Iterable[str | ModuleType] = ()) -> None:
         """A plug-in is a module, its name, or the path of its file."""
+        if isinstance(plugins, str | ModuleType):
+            plugins = [plugins]
         self._plugged = _declared_in(map(load_plugin, plugins))
         self._found = dict(self._plugged)
 

@@ -14,6 +14,8 @@ Clock = Callable[[], datetime]
 def millis_of(clock: Clock | None) -> Callable[[], int]:
     if clock is None:
         return lambda: time.time_ns() // 1_000_000
+    if not callable(clock):
+        raise InputError("the clock must be a function, such as `lambda: datetime.now(UTC)`")
 
     def now() -> int:
         moment = clock()

@@ -61,3 +61,19 @@ def test_a_flow_with_curly_quotes_runs_with_a_warning():
     source = "start: {type: notify, messages: [“Hi”], on_complete: resolved}"
     [found] = compile_flow(parse_source("a.yaml", source.encode())).report.diagnostics
     assert (found.severity, found.code, found.column) == ("warning", "lookalike", 34)
+
+
+@pytest.mark.parametrize(
+    ("node", "meant"),
+    [
+        ("{type: notify, messages: [Hi], on_complete: end}", "the built-in route `resolved`"),
+        (
+            "{type: func, func_type: dataStorage, func_id: set, on_complete: resolved,"
+            " params: {collection: c, key: k, data: {}, ttl: 1d}}",
+            "did you mean `expiresIn`?",
+        ),
+    ],
+)
+def test_another_tools_word_leads_to_ours(node, meant):
+    found = compile_flow(parse_source("a.yaml", f"start: {node}".encode())).report.diagnostics
+    assert any(meant in each.message for each in found)

@@ -38,6 +38,10 @@ async def test_by_path_with_its_params_checked(run_node, folder):
     assert "`value` must be a number" in (await run_node(DOUBLE, {"n": "x"}, plugins=plugins)).error
 
 
+def test_a_lone_plug_in_needs_no_list(folder):
+    assert Catalog(str(folder / "doubling.py")).find("crm/double").__name__ == "Double"
+
+
 async def test_by_entry_point(run_node, folder):
     info = folder / "doubling-1.0.dist-info"
     info.mkdir()

@@ -97,6 +97,11 @@ def test_a_naive_clock_and_an_unknown_zone_are_refused():
         Bot(FLOW, store="memory://", timezone="Europe/Berln")
 
 
+def test_a_time_in_place_of_a_clock_is_refused(clock):
+    with pytest.raises(InputError, match="must be a function"):
+        Bot(FLOW, store="memory://", clock=clock())
+
+
 def test_a_closed_bot_says_so(bot):
     bot.close()
     with pytest.raises(InputError, match="closed"):
