@@ -56,6 +56,7 @@ class ExploreRun:
                     flow,
                     backend,
                     seconds=self.seconds,
+                    with_tests=bool(self.write),
                     seed=self.seed,
                     zone=self.zone,
                     progress=bar,

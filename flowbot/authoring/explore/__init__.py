@@ -10,7 +10,7 @@ from flowbot.authoring.explore.covering import as_test, cover, transcript
 from flowbot.authoring.explore.findings import Fault
 from flowbot.authoring.explore.plans import Move, Plan, replaced
 from flowbot.authoring.explore.search import Search
-from flowbot.authoring.explore.trails import Mark, Trail, mark_of
+from flowbot.authoring.explore.trails import Trail
 from flowbot.flow.diagnostics import Diagnostic
 from flowbot.flow.model import Flow
 from flowbot.replay.coverage import Coverage
@@ -41,6 +41,7 @@ async def explore(
     backend: Backend,
     *,
     seconds: float,
+    with_tests: bool = True,
     seed: int = 0,
     zone: tzinfo | None = None,
     progress: Callable[[str, int, int], object] = lambda *_: None,
@@ -55,17 +56,19 @@ async def explore(
         Finding(_diagnostic(flow, fault), transcript(await _shortest(search, fault, trail)))
         for fault, trail in search.faults.values()
     ]
-    conversations = {}
-    for name, trail in cover(search.sound):
-        again = await search.playing.play(trail.plan)
-        if again and _path_of(again) == _path_of(trail):
-            conversations[name] = as_test(trail, again)
     findings.sort(key=lambda finding: finding.diagnostic)
+    conversations = await _tests(search) if with_tests else {}
     return Exploration(findings, coverage, conversations, is_complete)
 
 
-def _path_of(trail: Trail) -> list[list[Mark]]:
-    return [list(map(mark_of, beat.visits)) for beat in trail.beats]
+async def _tests(search: Search) -> dict[str, list[PlainStep]]:
+    """Each is played once more, since a flow may show, or even route by, a random id."""
+    tests = {}
+    for name, trail in cover(search.sound):
+        again = await search.playing.play(trail.plan)
+        if again and [beat.marks for beat in again.beats] == [beat.marks for beat in trail.beats]:
+            tests[name] = as_test(trail, again)
+    return tests
 
 
 async def _shortest(search: Search, fault: Fault, trail: Trail) -> Trail:

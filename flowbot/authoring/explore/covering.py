@@ -10,6 +10,7 @@ from flowbot.authoring.explore.findings import holes_in
 from flowbot.authoring.explore.plans import length_of
 from flowbot.authoring.explore.trails import Mark, Trail
 from flowbot.core.chat import FIRST_CHAT
+from flowbot.flow.model import SELECT
 from flowbot.replay.writing import PlainStep, steps_for
 
 
@@ -17,9 +18,12 @@ def cover(trails: list[Trail]) -> Iterator[tuple[str, Trail]]:
     """Each is named after the first thing that it alone takes."""
     chosen = _greedily(trails)
     takers = Counter(mark for trail in chosen for mark in trail.marks)
+    names: Counter[str] = Counter()
     for trail in sorted(chosen, key=lambda each: length_of(each.plan)):
         if own := [mark for mark in trail.marks if takers[mark] == 1]:
-            yield _name(next((mark for mark in own if mark.target), own[0])), trail
+            name = _name(next((mark for mark in own if mark.target), own[0]))
+            names[name] += 1
+            yield name if names[name] == 1 else f"{name} ({names[name]})", trail
         else:
             takers.subtract(trail.marks.keys())
 
@@ -45,7 +49,7 @@ def _name(mark: Mark) -> str:
     if mark.target is None:
         return f"{mark.node.name} waits"
     finding = " finds nothing and" if mark.is_empty else ""
-    route = "" if mark.route in ("on_complete", "select") else f" {mark.route}"
+    route = "" if mark.route in ("on_complete", SELECT) else f" by {mark.route}"
     return f"{mark.node.name}{finding} goes to {mark.target}{route}"
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import jmespath
 
 from flowbot.authoring.explore.needs import ANY, DATE, ITEM, NUMBER, Keys, Size
+from flowbot.language.values import is_number
 
 Want = tuple[Keys, Any]
 """A path, and the value that should be there."""
@@ -60,8 +61,10 @@ def _selected(pair: Any, wants: list[Want]) -> list[Want]:
 def _of_function(name: str, arguments: list[Any], wants: list[Want]) -> list[Want]:
     if name == "length":
         wants = [((), Size(wanted if type(wanted) is int else 2)) for _, wanted in wants]
-    elif name in _NUMERIC or name == "join":
-        wants = [((ITEM,), ANY if name == "join" else NUMBER)]
+    elif name in _NUMERIC:
+        wants = [((ITEM,), wanted if is_number(wanted) else NUMBER) for _, wanted in wants]
+    elif name == "join":
+        wants = [((ITEM,), ANY)]
     keys = [want for a in arguments if a["type"] == "expref" for want in _wants(a, [((), ANY)])]
     wants = [*wants, *(((ITEM, *path), wanted) for path, wanted in keys)]
     return [want for a in arguments if a["type"] != "expref" for want in _wants(a, wants)]

@@ -1,8 +1,10 @@
 """Breadth first through conversations, going on only from those that came to something new."""
 
+import asyncio
 import heapq
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, tzinfo
 from enum import IntEnum
 from functools import partial
@@ -86,16 +88,22 @@ class Search:
     def _push(self, rank: Rank, plan: Plan, job: Job) -> None:
         heapq.heappush(self._queue, (rank, length_of(plan), self._random.random(), job))
 
-    async def _play(self, plan: Plan) -> Trail | None:
+    async def _play(self, plan: Plan, parent: Trail | None) -> Trail | None:
         key = hash(tuple(move.key for move in plan))
         if key in self._played or self.is_late:
             return None
         self._played.add(key)
-        return await self.playing.play(plan)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(self._deadline - monotonic()):
+                trail = await self.playing.play(plan)
+            if trail and parent:
+                trail.share_opening(parent)
+            return trail
+        return None
 
-    async def _try(self, plans: Iterable[Plan]) -> None:
+    async def _try(self, plans: Iterable[Plan], parent: Trail | None = None) -> None:
         for plan in plans:
-            if trail := await self._play(plan):
+            if trail := await self._play(plan, parent):
                 self._accept(trail)
 
     def _accept(self, trail: Trail) -> None:
@@ -128,7 +136,7 @@ class Search:
         if tests[rank](trail) or (is_news and rank is Rank.GAP):
             for test in tests[rank + 1 :]:
                 test(trail)
-            await self._try(self._moves.after(trail))
+            await self._try(self._moves.after(trail), trail)
         elif rank is not Rank.GAP:
             lower = Rank(rank + 1)
             self._push(lower, trail.plan, partial(self._go_on, lower, trail, is_news))
@@ -136,7 +144,7 @@ class Search:
     async def _bring_down(self, trail: Trail, visit: Visit) -> None:
         if (call := (visit.node, bool(visit.chat_id))) not in self._brought_down:
             self._brought_down.add(call)
-            await self._try(self._detours.outages(trail, visit))
+            await self._try(self._detours.outages(trail, visit), trail)
 
     async def _divert(self, trail: Trail, visit: Visit) -> None:
         """Made-up data is kept only if it takes a new way, so that it raises no false alarm."""
@@ -145,7 +153,7 @@ class Search:
         while wanted and self._tries[node] < MAX_DETOURS + len(node.exits):
             if (plan := next(plans, None)) is None:
                 return
-            if other := await self._play(plan):
+            if other := await self._play(plan, trail):
                 self._tries[node] += 1
                 if self._is_detour(trail, other, wanted):
                     self._learn(trail, other)
@@ -154,7 +162,7 @@ class Search:
     def _is_detour(self, trail: Trail, other: Trail, wanted: set[Mark]) -> bool:
         if any(beat.failures for beat in other.beats[:-1]):
             return False
-        reached = wanted.intersection(map(mark_of, other.beats[-1].visits))
+        reached = wanted.intersection(other.beats[-1].marks)
         # The flow may never write a record that none of its routes allows for.
         is_forged = _seeds(other) != _seeds(trail)
         return any(mark.target or not is_forged or "if" in mark.node.written for mark in reached)

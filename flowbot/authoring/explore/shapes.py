@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
+from html import escape
 from typing import Any
 
 from flowbot.authoring.explore import needs
 from flowbot.authoring.explore.needs import IN_JSON, IN_XML, ITEM, OTHER, Keys, Like, Size, is_index
 from flowbot.language.documents import parse_json, parse_xml
-from flowbot.language.values import MISSING, to_json
+from flowbot.language.values import MISSING, to_json, to_text
 
 MAX_ITEMS = 101
 
@@ -22,12 +22,13 @@ _BY_NAME = {
 
 
 def _to_xml(value: Any) -> str:
-    import xmltodict
-
-    with suppress(ValueError):  # a key that is no name in XML
-        if isinstance(value, dict):
-            return str(xmltodict.unparse(value, full_document=False))
-    return "<empty/>"
+    if not isinstance(value, dict):
+        return escape(to_text(value))
+    return "".join(
+        f"<{name}>{_to_xml(item)}</{name}>"
+        for name, part in value.items()
+        for item in (part if isinstance(part, list) else [part])
+    )
 
 
 _FORMATS: dict[str, tuple[Callable[[str], Any], Callable[[Any], str]]] = {

@@ -37,13 +37,18 @@ def _has_no_items(visit: Visit) -> bool:
     return bool(walk(visit.result, ("items",)) == [])
 
 
-class Beat(NamedTuple):
+@dataclass
+class Beat:
     """What one move led to."""
 
     steps: list[PlainStep]
     """The move's own, with the mocks that it turned out to need."""
     visits: list[Visit]
     outputs: list[Sent]
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        return list(map(mark_of, self.visits))
 
     @property
     def failures(self) -> list[Failure]:
@@ -79,7 +84,14 @@ class Trail:
 
     @cached_property
     def marks(self) -> dict[Mark, None]:
-        return dict.fromkeys(map(mark_of, self.visits))
+        return dict.fromkeys(mark for beat in self.beats for mark in beat.marks)
+
+    def share_opening(self, other: "Trail") -> None:
+        """Thousands of trails begin alike, and need not each hold a copy of that."""
+        for place, (own, theirs) in enumerate(zip(self.plan, other.plan, strict=False)):
+            if own is not theirs:
+                return
+            self.beats[place] = other.beats[place]
 
     def last_visit(self, name: str) -> tuple[int, Visit] | None:
         """The latest time that a node ended, with the place of the move that brought it about."""
