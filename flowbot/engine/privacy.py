@@ -17,6 +17,7 @@ HIDDEN_IN_LOG = f"{HIDDEN}, as the session is sensitive"
 _SHORTEST_PART = 3
 _SECRET_NAME = r"(?i)PASSW|SECRET|TOKEN|(^|_)(PIN|PASS|PASSCODE|PWD|OTP|AUTH|KEY|APIKEY)\d*(_|$)"
 _PLAIN_SETTING = r".{0,5}|https?://[\w.:\[\]-]+/?"
+_QUOTATION = r"""(?s)(?<!\w)([`"'])(.{1,1000}?)(?<!\\)\1"""
 
 Masks = dict[str, str]
 """From a secret to what is shown in its place."""
@@ -60,14 +61,26 @@ def mask(value: Any, masks: Masks) -> Any:
 
 def secrets_in(message: Incoming) -> list[str]:
     """What a customer typed or filled in. A tap says nothing that the flow does not."""
-    values: list[Any] = [message.special, "" if message.payload else message.words]
-    secrets = []
+    return _texts_in([message.special, "" if message.payload else message.words])
+
+
+def hide_data(cause: str, params: Any, authored: str) -> str:
+    """A failure's cause, less each param and quotation that is not in the `authored` text.
+
+    What a flow has made of an answer, such as its last digits, matches no mask of that answer.
+    """
+    data = [*_texts_in(params), *(found[2] for found in re.finditer(_QUOTATION, cause))]
+    return str(mask(cause, masks_for(text for text in data if text not in authored)))
+
+
+def _texts_in(whole: Any) -> list[str]:
+    values, texts = [whole], []
     for value in values:
         if isinstance(value, dict | list):
             values += value.values() if isinstance(value, dict) else value
         elif not isinstance(value, bool):
-            secrets += [to_text(value), to_text(value).strip()]
-    return [secret for secret in secrets if secret]
+            texts += [to_text(value), to_text(value).strip()]
+    return [text for text in texts if text]
 
 
 def hide_message(message: Incoming) -> Incoming:

@@ -4,7 +4,8 @@ from flowbot.core.chat import Wait
 from flowbot.core.messages import Incoming
 from flowbot.core.outcomes import RESTART_BOT, Done, Failed, Outcome
 from flowbot.engine import sessions
-from flowbot.engine.tracing import UNSEEN, Seen, trace
+from flowbot.engine.privacy import hide_data
+from flowbot.engine.tracing import UNSEEN, Seen, look_at, trace
 from flowbot.engine.turn import Turn
 from flowbot.engine.visits import failure_from, visit
 from flowbot.flow.model import Node
@@ -109,6 +110,10 @@ def _settle(turn: Turn, node: Node, outcome: Outcome, seen: Seen) -> str | None:
 
 
 def _fail(turn: Turn, node: Node, failed: Failed, seen: Seen) -> str | None:
+    if turn.session.secrets and not failed.expected:
+        authored = "\n".join(turn.flow.report.document.lines)
+        cause = hide_data(turn.mask(failed.reason), look_at(turn, node)[0], authored)
+        failed = Failed(cause, failed.result)
     if failed.result is MISSING:
         turn.session.node.pop(node.name, None)  # or an earlier visit's would pass for this one's
     else:

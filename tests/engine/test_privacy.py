@@ -57,6 +57,25 @@ def test_the_log_names_a_node_that_failed_but_hides_the_cause(bot_of):
     assert note.endswith(f"node `handled` failed: {HIDDEN}, as the session is sensitive")
 
 
+@pytest.mark.parametrize(
+    ("func", "params", "cause"),
+    [
+        ("dataStorage, func_id: list", "{collection: c, limit: 'x%MADE%'}", "must be a number"),
+        ("dataStorage, func_id: set", "{collection: c, key: '%MADE%', data: {}, DAYS}", "7 days"),
+        ("system, func_id: formatDate", "{input: 'at %MADE%', inputFormat: iso}", "ISO"),
+    ],
+)
+def test_a_failure_gives_its_cause_without_what_was_made_of_an_answer(bot_of, func, params, cause):
+    params = params.replace("DAYS", "expiresIn: '%state:input.days%', expiresInUnit: days")
+    params = params.replace("MADE", 'state:node.card.text|replace(" ","-")')
+    node = f"    use: {{type: func, func_type: {func}, params: {params}, on_complete: resolved}}\n"
+    bot = bot_of(FLOW.replace("NEXT", "use") + node)
+    bot.start("a", "hide", input={"days": 8})
+    [failure] = bot.send("a", CARD).errors
+    assert cause in failure.reason
+    assert "4111" not in failure.reason
+
+
 def test_sensitivity_ends_with_its_ttl(bot_of, clock):
     bot = bot_of(FLOW.replace("NEXT", "echo"))
     bot.start("a", "hide")
