@@ -5,7 +5,7 @@ from flowbot.core.messages import Message, Notice
 from flowbot.engine import sessions
 from flowbot.engine.reminders import is_busy
 from flowbot.engine.turn import Turn
-from flowbot.engine.walk import walk
+from flowbot.engine.walk import quiet_ending, walk
 from flowbot.nodes.texts import built_in_text
 
 
@@ -27,18 +27,17 @@ async def end_delay(turn: Turn, wait: Wait) -> None:
 
 async def _chase(turn: Turn, wait: Wait) -> None:
     session, settings = turn.session, turn.settings.abandoned_bot_settings
-    returning = turn.settings.smart_resolved if session.cause == "smart_resolved" else None
-    quiet_end = returning.on_abandoned if returning else None
     if wait.nudge_at is not None and wait.nudge_at <= turn.now:
         wait.nudge_at = None
-        first = settings.first_retry if settings and not quiet_end else None
+        first = settings.first_retry if settings else None
         if first and (text := built_in_text(turn, "abandoned_first_retry", first.text)):
             turn.send(Message(text))
     if wait.until is not None and wait.until <= turn.now:
         wait.until = None
-        if settings and settings.abandoned:
+        usual = settings.abandoned.node if settings and settings.abandoned else None
+        if target := quiet_ending(turn) or usual:
             session.abandoned, session.wait = True, None
-            await walk(turn, quiet_end or settings.abandoned.node)
+            await walk(turn, target)
 
 
 async def _remind(turn: Turn, reminder: Reminder) -> None:

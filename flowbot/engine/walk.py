@@ -14,6 +14,7 @@ from flowbot.language.values import MISSING
 MAX_NODES_RUN = 1000
 MAX_MESSAGES_SENT = 50
 _MINUTE = 60_000
+_HOUR = 60 * _MINUTE
 
 
 async def walk(turn: Turn, target: str | None) -> None:
@@ -134,13 +135,23 @@ def _observed(
     return target
 
 
+def quiet_ending(turn: Turn) -> str | None:
+    """Where silence leads, with no nudge, if a customer who came back has not replied since."""
+    session, returning = turn.session, turn.settings.smart_resolved
+    if returning and session.cause == "smart_resolved" and not session.answered:
+        return returning.on_abandoned
+    return None
+
+
 def _with_timers(turn: Turn, wait: Wait) -> Wait:
-    settings = turn.settings.abandoned_bot_settings
-    if settings and wait.on == "answer" and not turn.session.abandoned:
-        first, then = settings.first_retry, settings.abandoned
-        nudge_at = turn.now + round(first.timeout * _MINUTE) if first else None
-        wait.nudge_at = nudge_at
-        wait.until = (nudge_at or turn.now) + round(then.timeout * _MINUTE) if then else None
+    session, settings = turn.session, turn.settings.abandoned_bot_settings
+    if wait.on != "answer" or session.abandoned:
+        return wait
+    first, then = (settings.first_retry, settings.abandoned) if settings else (None, None)
+    wait.nudge_at = turn.now + round(first.timeout * _MINUTE) if first else None
+    wait.until = (wait.nudge_at or turn.now) + round(then.timeout * _MINUTE) if then else None
+    if quiet_ending(turn):
+        wait.nudge_at, wait.until = None, wait.until or turn.now + _HOUR
     return wait
 
 

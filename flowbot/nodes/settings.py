@@ -66,8 +66,9 @@ class AgentResolved(Params):
 
 
 class SmartResolved(AgentResolved):
-    on_abandoned: Literal["resolved", "handoff", "back_to_agent"] | None = None
-    """Silently ends such a session when it is abandoned, in place of the nudge and the node."""
+    on_abandoned: Literal["resolved", "handoff", "back_to_agent"] = "resolved"
+    """Silently ends such a session if the customer never replies in it. That takes as long as
+    reaching `abandoned.node` would, or an hour if the flow has none."""
 
 
 class BuiltInTexts(Params):
