@@ -105,7 +105,7 @@ class ParamsCompiler:
             if shape.item.context is not Context.TEXT or not _is_lone_template(written):
                 return rendering.of_list([self.compile(shape.item, written, path)])
             return self._text(ANYTHING, written, path)
-        if shape.expects_text:
+        if shape.expects_text and not (shape.takes_switch and isinstance(written, bool)):
             return self._expected_text(shape, written, path)
         if isinstance(written, str):
             return self._text(shape, written, path)

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from flowbot.language.templates import Context
 from flowbot.nodes.declaration import Params
-from flowbot.nodes.types import Compiled, Later, Mark, Parsed
+from flowbot.nodes.types import Compiled, Later, Mark, OrSwitch, Parsed
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,7 @@ class Shape:
     fields: "dict[str, Shape] | None" = None
     model: type[Params] | None = None
     nullable: bool = False
+    takes_switch: bool = False
 
     @property
     def expects_text(self) -> bool:
@@ -88,6 +89,8 @@ def _marked(shape: Shape, marks: Any) -> Shape:
             shape = replace(shape, compiled=mark, context=Context.TEXT)
         elif isinstance(mark, Parsed):
             shape = replace(shape, context=Context.TEXT)
+        elif isinstance(mark, OrSwitch):
+            shape = replace(shape, takes_switch=True)
         elif isinstance(mark, Later):
             shape = replace(shape, later=shape_of(mark.rendered))
     return shape

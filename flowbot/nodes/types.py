@@ -87,6 +87,11 @@ class Later:
 
 
 @dataclass(frozen=True)
+class OrSwitch:
+    """Marks text in whose place `true` or `false` may stand, and stays a boolean."""
+
+
+@dataclass(frozen=True)
 class Respelt:
     """Marks another way to write a param, which `respell` or a validator turns into this one."""
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.replay import assert_passes, replay, run_tests, write_files
+from tests.support.replay import SHOP, assert_passes, replay, run_tests, write_files
 
 REQUEST = """
     start:
@@ -63,6 +63,19 @@ def test_the_flow_sees_only_the_files_variables(tmp_path, monkeypatch):
             calls[0].params.headers: {Authorization: Bearer 1.10}
     """
     assert_passes(replay(tmp_path, steps, REQUEST, "env: {TOKEN: 1.10}\n"))
+
+
+@pytest.mark.parametrize("proxy", ["true", "false", "http://proxy.example"])
+def test_a_call_shows_a_switch_as_it_was_written(tmp_path, proxy):
+    flow = SHOP.replace("keepResponse: true", f"useProxy: {proxy}")
+    steps = f"""
+        - mock: {{node: order, fail: down}}
+        - start: {{node: order}}
+        - error: down
+        - expect:
+            calls[0].params.useProxy: {proxy}
+    """
+    assert_passes(replay(tmp_path, steps, flow))
 
 
 def test_a_variable_that_is_given_must_fit(tmp_path):

@@ -13,7 +13,7 @@ from flowbot.language.values import to_text
 from flowbot.nodes.declaration import Func, Problem, Written
 from flowbot.nodes.http.replies import Answer, Parse, read_reply
 from flowbot.nodes.step import Step
-from flowbot.nodes.types import Unrendered, Url
+from flowbot.nodes.types import OrSwitch, Unrendered, Url
 
 DEFAULT_MAX_SEND_BYTES = 20 * 2**20
 MAX_WITNESSED_CHARACTERS = 256_000
@@ -30,6 +30,7 @@ def _switch_or_url(value: Any) -> Any:
 Proxy = Annotated[
     Any,
     Context.URL,
+    OrSwitch(),
     AfterValidator(_switch_or_url),
     WithJsonSchema({"type": ["boolean", "string"]}),
 ]
