@@ -12,13 +12,16 @@ CODE = "foreign-template"
 
 _NAME = r" ?[^\W\d][\w.:]{0,80} ?"
 _FOREIGN = re.compile(rf"\{{\{{{_NAME}\}}\}}|\$\{{{_NAME}\}}")
+_LAYOUT = re.compile(r"(?i)(format|template)$")
+"""The name of a param that another system fills in itself, like a CRM's `titleFormat`."""
 
 
 def check(analysis: Analysis) -> None:
     report = analysis.report
     for node in analysis.flow.nodes.values():
         for path, text in texts_in(node.written, node.params_path):
-            if "{" in text and (found := _outside_templates(text)):
+            is_for_others = node.kind.traits.outside and _LAYOUT.search(str(path[-1]))
+            if "{" in text and not is_for_others and (found := _outside_templates(text)):
                 message = (
                     f"`{found}` is no template, so it stays as it is; "
                     "write one like `%chat:title%` or `%state:node.NAME.text%`"

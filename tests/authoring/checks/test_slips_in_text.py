@@ -52,6 +52,14 @@ def test_another_tools_template(node, is_foreign):
 
 
 @pytest.mark.parametrize(
+    ("param", "is_foreign"), [("rowFormat", False), ("template", False), ("note", True)]
+)
+def test_another_system_may_be_given_a_layout_to_fill_in(param, is_foreign):
+    found = findings(start=func("crm/listParcels", {param: "Parcel {{number}}"}))
+    assert (("start", "foreign-template") in found) is is_foreign
+
+
+@pytest.mark.parametrize(
     ("written", "slip"),
     [
         ("YYYY", "YYYY"),
