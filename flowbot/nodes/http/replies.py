@@ -1,5 +1,6 @@
 """A reply's body as a value."""
 
+import codecs
 import re
 from typing import Any, Literal, NamedTuple
 
@@ -8,6 +9,9 @@ from flowbot.language.documents import parse_json, parse_xml
 from flowbot.language.errors import EvaluationError
 
 Parse = bool | Literal["json", "xml"]
+
+# Python knows these as codecs too. The first takes quadratic time, so a reply could stall the bot.
+_NO_CHARSETS = ("punycode", "idna", "unicode-escape", "raw-unicode-escape")
 
 
 class Answer(NamedTuple):
@@ -49,9 +53,10 @@ def _format_of(content_type: str) -> Parse:
 
 
 def _decoded(response: HttpResponse) -> str:
-    charset = re.search(r'(?i)charset="?([\w-]+)', response.content_type)
+    named = re.search(r'(?i)charset="?([\w-]+)', response.content_type)
     try:
-        text = response.body.decode(charset[1] if charset else "utf-8", "replace")
+        charset = codecs.lookup(named[1]).name if named else "utf-8"
+        text = response.body.decode("utf-8" if charset in _NO_CHARSETS else charset, "replace")
     except (LookupError, UnicodeError):
         text = response.body.decode("utf-8", "replace")
     # Some charsets can spell half a character, which no store would take.

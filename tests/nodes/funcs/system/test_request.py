@@ -63,6 +63,8 @@ async def test_bodies_and_queries(run_node, site, params, target, content_type, 
         (b"<a><b>1</b></a>", "text/xml", True, {"a": {"b": 1}}),
         (b"\xf9", "text/plain; charset=windows-1255", True, "ש"),
         (b"a\xff", "text/plain; charset=unheard-of", True, "a\ufffd"),
+        (b"a-b", "text/plain; charset=Punycode", True, "a-b"),
+        (rb"\x41", "text/plain; charset=unicode-escape", True, r"\x41"),
         (b"", "application/json", True, ""),
     ],
 )
