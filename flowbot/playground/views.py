@@ -2,12 +2,14 @@
 
 import re
 from datetime import tzinfo
+from operator import itemgetter
 from typing import Any
 
 import msgspec
 
 from flowbot.authoring.graph import draw
-from flowbot.core.records import Query
+from flowbot.core.errors import InputError
+from flowbot.core.records import Record
 from flowbot.engine.world import Visit
 from flowbot.flow.model import Flow
 from flowbot.language.dates.instants import from_millis
@@ -21,6 +23,12 @@ MAX_SHOWN_PER_STEP = 200
 MAX_RECORDS_SHOWN = 100
 """Of each collection."""
 MAX_VALUE_BYTES = 20_000
+
+_NO_GRAPH = (
+    '<svg xmlns="http://www.w3.org/2000/svg" class="flowbot-graph" width="440" height="40" '
+    'viewBox="0 0 440 40"><text x="220" y="20">'
+    "This flow is too tangled to draw here; try flowbot graph --format dot.</text></svg>"
+)
 
 View = dict[str, Any]
 
@@ -36,8 +44,11 @@ def flow_view(flow: Flow) -> View:
         }
         for name, node in flow.nodes.items()
     ]
-    # The page has a style sheet for it, and its policy allows no other.
-    graph = re.sub("<style>.*?</style>", "", draw(flow), count=1)
+    try:
+        # The page has a style sheet for it, and its policy allows no other.
+        graph = re.sub("<style>.*?</style>", "", draw(flow), count=1)
+    except InputError:
+        graph = _NO_GRAPH
     return {"name": flow.identifier, "nodes": nodes, "graph": graph}
 
 
@@ -81,18 +92,21 @@ async def present_view(rehearsal: Rehearsal) -> View:
 
 
 async def _collection_view(runtime: Runtime, name: str) -> View:
-    now = runtime.now()
-    page = await runtime.records.list(name, Query(limit=MAX_RECORDS_SHOWN), now)
-    records = [
-        {
-            "key": record.key,
-            "data": _clipped(record.data),
-            "tags": record.tags,
-            "left": None if record.expires_at is None else record.expires_at - now,
-        }
-        for record in page.items
-    ]
-    return {"name": name, "count": await runtime.records.count(name, now), "records": records}
+    """The records as they are stored, and not by `list`, which refuses a page that is too large."""
+    store, now, cursor = runtime.records, runtime.now(), 0
+    records: list[View] = []
+    while (room := MAX_RECORDS_SHOWN - len(records)) and (
+        found := await store.written_since(name, cursor, room, now)
+    ):
+        records += [_record_view(written.record, now) for written in found]
+        cursor = found[-1].order
+    records.sort(key=itemgetter("key"))
+    return {"name": name, "count": await store.count(name, now), "records": records}
+
+
+def _record_view(record: Record, now: int) -> View:
+    left = None if record.expires_at is None else record.expires_at - now
+    return {"key": record.key, "data": _clipped(record.data), "tags": record.tags, "left": left}
 
 
 def _visit_view(visit: Visit, mocked: frozenset[str], answered: set[str]) -> View:

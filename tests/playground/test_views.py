@@ -1,5 +1,7 @@
+from flowbot.authoring.graph.layout import layering
+from flowbot.core.records import Item
 from flowbot.playground import views
-from tests.support.playground import FLOWS, SUPPORT_DESK
+from tests.support.playground import FLOWS, RETURNING_CUSTOMER, SUPPORT_DESK
 
 
 async def test_a_step_shows_each_nodes_params_result_and_route(author):
@@ -48,3 +50,28 @@ async def test_what_is_too_much_to_show_is_cut_and_counted(author, monkeypatch):
     assert (big["count"], len(big["records"])) == (2, 1)
     assert big["records"][0]["data"].endswith("א… (40,011 bytes)")
     assert (len(greeted["visits"]), greeted["earlierVisits"]) == (2, 1)
+
+
+async def test_a_flow_too_tangled_to_draw_still_runs(dev, monkeypatch):
+    monkeypatch.setattr(layering, "MAX_WAYPOINTS", 0)
+    view = await (await dev(RETURNING_CUSTOMER)).play("hi")
+    assert view["at"] == "ask_name"
+    assert "too tangled" in view["flow"]["graph"]
+
+
+async def test_records_that_overfill_a_page_or_break_their_model_are_still_shown(dev):
+    flow = """\
+collections:
+  big: {maxBytes: 16000000}
+  typed: {model: {age: number}}
+nodes:
+  start: {type: prompt, prompt_type: text, messages: [Say], on_complete: start}
+"""
+    author = await dev(flow)
+    runtime = author.bench.rehearsal.runtime
+    for key in "cab":
+        await runtime.records.seed("big", Item(key, {"text": "x" * 12_000_000}), runtime.now())
+    view = await author.play({"seed": {"collection": "typed", "data": {"age": "old"}}}, "hi")
+    big, typed = view["collections"]
+    assert [record["key"] for record in big["records"]] == ["a", "b", "c"]
+    assert typed["records"][0]["data"] == {"age": "old"}
