@@ -4,16 +4,20 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from flowbot.authoring.analysis import Analysis
+from flowbot.channels.text import length
+from flowbot.channels.whatsapp.outgoing import (
+    MAX_BODY,
+    MAX_BUTTON_TITLE,
+    MAX_BUTTONS,
+    MAX_ROW_TITLE,
+    MAX_ROWS,
+    MAX_TEXT,
+)
 from flowbot.flow.diagnostics import Path
 from flowbot.flow.model import Node
 from flowbot.language.values import to_text
 
 CODE = "whatsapp-limit"
-
-MAX_TEXT = 4096
-MAX_BODY = 1024
-"""Of a caption, and of the text above buttons, a list or a form."""
-MAX_LIST_TITLE = 20
 
 
 class _Menu(NamedTuple):
@@ -23,8 +27,8 @@ class _Menu(NamedTuple):
 
 
 _MENUS = {
-    "buttons": _Menu(3, 20, "use `interactive: list`, or split the menu"),
-    "list": _Menu(10, 24, "split the menu"),
+    "buttons": _Menu(MAX_BUTTONS, MAX_BUTTON_TITLE, "use `interactive: list`, or split the menu"),
+    "list": _Menu(MAX_ROWS, MAX_ROW_TITLE, "split the menu"),
 }
 
 
@@ -43,11 +47,11 @@ def _excesses(node: Node) -> Iterator[tuple[Path, str]]:
         "messages": MAX_BODY if style in _MENUS else MAX_TEXT,
         "caption": MAX_BODY,
         "text": MAX_BODY,
-        "list_title": MAX_LIST_TITLE,
+        "list_title": MAX_BUTTON_TITLE,
     }
     for key, most in limits.items():
-        if key in written and (length := _length(node, written[key], most)) > most:
-            yield (key,), f"`{key}` has {length:,} characters; {_shorten(most)}"
+        if key in written and (count := _length(node, written[key], most)) > most:
+            yield (key,), f"`{key}` has {count:,} characters; {_shorten(most)}"
     if style in _MENUS and isinstance(choices := written.get("choices"), list):
         yield from _menu_excesses(node, style, choices)
 
@@ -64,18 +68,18 @@ def _menu_excesses(node: Node, style: str, choices: list[Any]) -> Iterator[tuple
         yield ("choices",), f"the menu has {len(titles)} choices, and {limit}; {menu.instead}"
     for index, title in titles.items():
         path = ("choices", index, "title")
-        if (length := _length(node, title, menu.title)) > menu.title:
-            yield path, f"the title `{title[:60]}` has {length} characters; {_shorten(menu.title)}"
+        if (count := _length(node, title, menu.title)) > menu.title:
+            yield path, f"the title `{title[:60]}` has {count} characters; {_shorten(menu.title)}"
 
 
 def _length(node: Node, written: Any, most: int) -> int:
     """If it may be over `most`, the least that it can be: when its templates yield nothing."""
     text = "\n".join(map(to_text, written if isinstance(written, list) else [written]))
-    if len(text) > most and "%" in text:
+    if length(text) > most and "%" in text:
         uses = node.uses.templates
         for source in {read.source for use in uses for read in use.template.references}:
             text = text.replace(source, "")
-    return len(text)
+    return length(text)
 
 
 def _shorten(most: int) -> str:

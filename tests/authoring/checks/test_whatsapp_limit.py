@@ -19,6 +19,7 @@ def titled(style, *titles):
         (lambda n: menu(*["resolved"] * n, interactive="buttons"), 3),
         (lambda n: menu(*["resolved"] * n, interactive="list"), 10),
         (lambda n: titled("buttons", "ש" * n), 20),
+        (lambda n: titled("buttons", "🍵" * n), 10),
         (lambda n: titled("list", "x" * n), 24),
     ],
 )
