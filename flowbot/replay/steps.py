@@ -279,10 +279,6 @@ class Step(Params):
         return kind
 
     @property
-    def value(self) -> Any:
-        return getattr(self, self.kind)
-
-    @property
     def is_input(self) -> bool:
         """Whether every output so far must have been claimed before it."""
         return self.kind in ("user", "tap", "agent", "start", "resume", "restart", "reset", "wait")

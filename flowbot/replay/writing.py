@@ -48,8 +48,6 @@ def conversations_text(
     *,
     now: int = DEFAULT_NOW,
     timezone: str = "",
-    env: Mapping[str, str] | None = None,
-    setup: Sequence[PlainStep] = (),
 ) -> str:
     """`flow` is written as it is given. `now` is in epoch milliseconds."""
     lines = [f"flow: {inline(flow)}"]
@@ -57,31 +55,12 @@ def conversations_text(
         lines.append(f"now: {to_iso(from_millis(now, UTC)).replace('.000Z', 'Z')}")
     if timezone:
         lines.append(f"timezone: {inline(timezone)}")
-    if env:
-        lines += entry_lines("env", dict(env), 0)
-    if setup:
-        lines += ["", "setup:", *(line for step in setup for line in step_lines(step, 2))]
     lines += ["", "conversations:" if conversations else "conversations: {}"]
     for number, (name, steps) in enumerate(conversations.items()):
         lines += [""] if number else []
         lines += _key_lines(name, 2)
         lines += [line for step in steps for line in step_lines(step, 4)]
     return "\n".join(lines) + "\n"
-
-
-def write_conversations(
-    path: StrPath,
-    flow_path: StrPath,
-    conversations: Mapping[str, Sequence[PlainStep]],
-    *,
-    now: int = DEFAULT_NOW,
-    env: Mapping[str, str] | None = None,
-    setup: Sequence[PlainStep] = (),
-) -> None:
-    """Both paths are from the current directory."""
-    flow = flow_seen_from(path, flow_path)
-    text = conversations_text(flow, conversations, now=now, env=env, setup=setup)
-    replace_file(path, text.encode())
 
 
 def flow_seen_from(path: StrPath, flow_path: StrPath) -> str:
@@ -96,11 +75,11 @@ def flow_seen_from(path: StrPath, flow_path: StrPath) -> str:
 
 def step_lines(step: PlainStep, indent: int) -> list[str]:
     ((kind, value),) = step.items()
-    first, *rest = entry_lines(kind, value, indent + 2)
+    first, *rest = _entry_lines(kind, value, indent + 2)
     return [f"{' ' * indent}- {first[indent + 2 :]}", *rest]
 
 
-def entry_lines(key: str, value: Any, indent: int) -> list[str]:
+def _entry_lines(key: str, value: Any, indent: int) -> list[str]:
     """On one line if that fits, and else with a line for each of its parts."""
     *above, opening = _key_lines(key, indent)
     line = f"{opening} {inline(value)}"
@@ -141,6 +120,6 @@ def _key_lines(key: str, indent: int) -> list[str]:
 def _part_lines(value: dict[str, Any] | list[Any], indent: int) -> Iterator[str]:
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from entry_lines(key, item, indent)
+            yield from _entry_lines(key, item, indent)
     else:
         yield from (f"{' ' * indent}- {inline(item)}" for item in value)

@@ -106,7 +106,7 @@ values = st.recursive(
 @given(st.dictionaries(keys, values, max_size=2))
 def test_any_value_is_a_step_or_a_clear_refusal(plain):
     try:
-        outcome = parse_step(plain).value
+        outcome = getattr(step := parse_step(plain), step.kind)
     except InputError as error:
         outcome = str(error) or None
     assert outcome is not None
@@ -114,4 +114,4 @@ def test_any_value_is_a_step_or_a_clear_refusal(plain):
 
 @pytest.mark.parametrize("text", ["“Hello”", "price:\xa05", "name：Dana", "• one"])
 def test_a_text_that_looks_like_punctuation_is_written_so_that_it_reads_back(text):
-    assert parse_step({"user": text}).value.text == text
+    assert parse_step({"user": text}).user.text == text

@@ -10,9 +10,9 @@ from flowbot.replay.matching import Sent
 from flowbot.replay.writing import (
     conversations_text,
     duration_text,
+    flow_seen_from,
     replace_file,
     steps_for,
-    write_conversations,
 )
 from tests.support.replay import SHOP, assert_passes, run_tests
 
@@ -41,7 +41,8 @@ def test_a_written_file_is_tidy_and_passes(tmp_path):
     (tmp_path / "shop.yaml").write_text(SHOP)
     path = tmp_path / "tests" / "shop.chat.yaml"
     steps = [{"user": "12"}, {"bot": "Name?"}, {"user": "נור"}, {"bot": {"text": "Hi נור"}}]
-    write_conversations(path, tmp_path / "shop.yaml", {"greets": steps}, now=1_800_000_000_000)
+    flow = flow_seen_from(path, tmp_path / "shop.yaml")
+    replace_file(path, conversations_text(flow, {"greets": steps}, now=1_800_000_000_000).encode())
     assert path.read_text("utf-8").splitlines() == [
         "flow: ../shop.yaml",
         "now: 2027-01-15T08:00:00Z",
@@ -58,7 +59,7 @@ def test_a_written_file_is_tidy_and_passes(tmp_path):
 
 def test_the_flow_is_never_overwritten(tmp_path):
     with pytest.raises(InputError, match="the flow itself"):
-        write_conversations(tmp_path / "a.yaml", tmp_path / "a.yaml", {})
+        flow_seen_from(tmp_path / "a.yaml", tmp_path / "a.yaml")
 
 
 def test_outputs_become_the_steps_that_claim_them():

@@ -3,14 +3,13 @@
 from collections.abc import Collection
 
 from flowbot.channels import known_channels
-from flowbot.core.chat import Status
+from flowbot.core.chat import WITH_PEOPLE
 from flowbot.core.events import Action, Post, Say, Start
 from flowbot.core.messages import Message, Notice, Output
 from flowbot.engine.turn import Turn
 from flowbot.runtime.documents import Mail, mail_of
 
 API = "api"
-_WITH_PEOPLE = (Status.PENDING, Status.TAKEN)
 
 
 def outlet_of(chat_id: str, channels: Collection[str]) -> str | None:
@@ -48,5 +47,5 @@ def _concerns_agents(output: Output) -> bool:
 
 def _was_with_people(turn: Turn) -> bool:
     """Or with an external bot. A turn that moves a chat there gives a notice."""
-    is_now = turn.chat.status in _WITH_PEOPLE or turn.chat.external_bot
+    is_now = turn.chat.status in WITH_PEOPLE or turn.chat.external_bot
     return is_now and not any(type(output) is Notice for output in turn.outputs)
