@@ -66,7 +66,7 @@ class AgentResolved(Params):
 
 
 class SmartResolved(AgentResolved):
-    on_abandoned: Literal["resolved", "handoff", "back_to_agent"] = "resolved"
+    on_abandoned: Literal["resolved", "handoff", "back_to_agent"] | None = None
     """Silently ends such a session if the customer never replies in it. That takes as long as
     reaching `abandoned.node` would, or an hour if the flow has none."""
 

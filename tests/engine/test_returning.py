@@ -33,7 +33,11 @@ def returned(bot_of):
 @pytest.mark.parametrize(("settings", "minutes"), [(CHASING, 15), ("", 60)])
 @pytest.mark.parametrize(
     ("keys", "status", "agent"),
-    [("", 3, None), ("on_abandoned: handoff", 1, None), ("on_abandoned: back_to_agent", 1, "u1")],
+    [
+        ("on_abandoned: resolved", 3, None),
+        ("on_abandoned: handoff", 1, None),
+        ("on_abandoned: back_to_agent", 1, "u1"),
+    ],
 )
 def test_silence_ends_it_without_a_word(returned, clock, settings, minutes, keys, status, agent):
     bot = returned(settings, keys)
@@ -46,7 +50,13 @@ def test_silence_ends_it_without_a_word(returned, clock, settings, minutes, keys
 
 
 def test_after_a_reply_it_is_chased_like_any_session(returned, clock):
-    bot = returned(CHASING)
+    bot = returned(CHASING, "on_abandoned: resolved")
     bot.send("a", "yes")
+    clock.move(minutes=15)
+    assert texts(bot.tick()) == ["There?", "We will call."]
+
+
+def test_without_on_abandoned_it_is_chased_like_any_session(returned, clock):
+    bot = returned(CHASING)
     clock.move(minutes=15)
     assert texts(bot.tick()) == ["There?", "We will call."]
