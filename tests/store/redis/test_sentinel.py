@@ -4,7 +4,7 @@ import pytest
 
 from flowbot.core.errors import StoreError
 from flowbot.store import outages
-from tests.support.redis_groups import Watched
+from tests.support.redis_groups import Watched, ask
 from tests.support.redis_server import free_port
 
 
@@ -16,6 +16,15 @@ async def test_it_follows_a_failover(tmp_path, link_to, monkeypatch):
         await link.call(("SET", "a", "kept"))
         group.named_master().kill()
         assert await link.call(("GET", "a")) == b"kept"
+
+
+async def test_sentinels_may_have_a_password_of_their_own(tmp_path, link_to):
+    with Watched(tmp_path, down_after_ms=30_000) as group:
+        ask(group.sentinels[0], "ACL", "SETUSER", "default", ">hunter2")
+        with pytest.raises(StoreError, match="sentinel_password"):
+            await link_to(group.url)
+        link = await link_to(f"{group.url}?sentinel_password=hunter2")
+        assert await link.call(("SET", "a", "1")) == b"OK"
 
 
 @pytest.mark.parametrize(

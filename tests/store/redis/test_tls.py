@@ -51,3 +51,14 @@ async def test_only_a_trusted_certificate_is_accepted(setup, start, tmp_path, ce
         await link_to(url)
     link = await link_to(f"{url}?ssl_ca_certs={certificate.file}")
     assert await link.call(("SET", "a", "1")) == b"OK"
+
+
+async def test_it_shows_a_client_certificate(start, certificate, link_to):
+    server, port = start()
+    ask(server, "CONFIG", "SET", "tls-auth-clients", "yes")
+    url = f"rediss://127.0.0.1:{port}?ssl_ca_certs={certificate.file}"
+    with pytest.raises(StoreError):
+        await link_to(url)
+    key = Path(certificate.file).with_name("key.pem")
+    link = await link_to(f"{url}&ssl_certfile={certificate.file}&ssl_keyfile={key}")
+    assert await link.call(("SET", "a", "1")) == b"OK"
