@@ -7,8 +7,7 @@ from datetime import tzinfo
 import click
 
 from flowbot.authoring.explore import Exploration, Finding, explore
-from flowbot.cli.outputs import warn
-from flowbot.cli.record_views import progress_bar
+from flowbot.cli.printing import counted, progress_bar, warn
 from flowbot.cli.testing import coverage_lines
 from flowbot.core.terminal import printable
 from flowbot.flow.loading import load_flow
@@ -38,14 +37,16 @@ class ExploreRun:
         click.echo(printable("\n".join(coverage_lines(found.coverage))))
         if not found.is_complete:
             warn(f"Stopped after {self.seconds:g} s, with more to try; raise `--seconds`.")
-        click.echo(f"{_counted(len(found.findings), 'fault')} found.")
+        click.echo(
+            f"{counted(len(found.findings), 'fault') if found.findings else 'No faults'} found."
+        )
         if self.write and not found.conversations:
             warn(f"{self.write} was not written, as no conversation ran without a failure.")
             return 1
         if self.write:
             text = conversations_text(named, found.conversations, timezone=str(self.zone or ""))
             replace_file(self.write, text.encode())
-            count = _counted(len(found.conversations), "conversation")
+            count = counted(len(found.conversations), "conversation")
             click.echo(printable(f"{count} saved in {self.write}."))
         return int(bool(found.findings))
 
@@ -66,7 +67,3 @@ class ExploreRun:
 def _finding_text(finding: Finding) -> str:
     steps = (line for step in finding.steps for line in step_lines(step, 4))
     return printable("\n".join([str(finding.diagnostic), *steps, ""]))
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count or 'No'} {noun}{'s' * (count != 1)}"

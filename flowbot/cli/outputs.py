@@ -1,13 +1,6 @@
 """What a turn puts out, as a terminal shows it."""
 
-import click
-
 from flowbot.core.messages import Failure, Media, Message, Output
-from flowbot.core.terminal import printable
-
-
-def warn(text: str) -> None:
-    click.echo(printable(text), err=True)
 
 
 def output_text(output: Output) -> str:

@@ -1,18 +1,15 @@
-"""Records, and long work on them, as a terminal shows them."""
+"""Records as a terminal shows them."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import msgspec
 
 from flowbot.core.terminal import printable
-
-if TYPE_CHECKING:
-    from flowbot.runtime.data.entries import Progress
 
 MAX_DATA_SHOWN = 300
 """Characters of each record in a list."""
@@ -23,15 +20,6 @@ class Screen:
 
     def write(self, lines: bytes) -> None:
         click.echo(printable(lines.decode().replace("\r\n", "\n")), nl=False)
-
-
-def counted(count: int) -> str:
-    return f"{count:,} record{'' if count == 1 else 's'}"
-
-
-def show_json(value: Any) -> None:
-    text = msgspec.json.encode(value).decode()
-    click.echo(printable(text) if sys.stdout.isatty() else text)
 
 
 def show_record(record: dict[str, Any]) -> None:
@@ -68,23 +56,6 @@ def show_table(names: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_row(*(Text(printable(cell)) for cell in row))
     # In a pipe, each record keeps to one line.
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
-
-
-@contextmanager
-def progress_bar(*, wanted: bool = True) -> Iterator["Progress"]:
-    if not (wanted and sys.stderr.isatty()):
-        yield lambda *_: None
-        return
-    from rich import progress
-    from rich.console import Console
-
-    columns = (*progress.Progress.get_default_columns(), progress.MofNCompleteColumn())
-    console = Console(stderr=True)
-    with progress.Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda doing, done, total: bar.update(
-            task, description=doing, completed=done, total=total
-        )
 
 
 def _instant(millis: int | None) -> str:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from flowbot.cli.outputs import warn
+from flowbot.cli.printing import warn
 from flowbot.core.errors import InputError
 from flowbot.replay.exporting import Past, export
 from flowbot.replay.writing import flow_seen_from, replace_file

@@ -5,8 +5,8 @@ import asyncio
 import click
 import msgspec
 
-from flowbot.cli.outputs import output_text, warn
-from flowbot.cli.record_views import show_json
+from flowbot.cli.outputs import output_text
+from flowbot.cli.printing import show_json, warn
 from flowbot.core.errors import StoreError
 from flowbot.core.messages import Failure, Message, Output
 from flowbot.core.terminal import printable

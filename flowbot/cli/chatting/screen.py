@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from flowbot.cli.outputs import output_text
-from flowbot.cli.record_views import show_json
+from flowbot.cli.printing import show_json
 from flowbot.core.messages import Failure, Message, Notice, Output
 from flowbot.core.terminal import printable
 from flowbot.engine.world import Visit

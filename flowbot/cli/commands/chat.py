@@ -47,7 +47,7 @@ def command() -> None:
 def show(chat_id: str, as_json: bool, count: int, **target: Any) -> None:
     """Show where a chat stands, and its latest messages."""
     from flowbot.cli.chat_views import chat_report, show_chat
-    from flowbot.cli.record_views import show_json
+    from flowbot.cli.printing import show_json
 
     report = _on_chat(target, chat_id, lambda runtime: chat_report(runtime, chat_id, count))
     (show_json if as_json else show_chat)(report)

@@ -27,6 +27,7 @@ def command(
     """
     from flowbot.authoring.checks.files import check_paths
     from flowbot.authoring.checks.formats import FORMATS
+    from flowbot.cli.printing import counted
     from flowbot.nodes.catalog import Catalog
 
     by_file = check_paths(paths, Catalog(plugins))
@@ -35,11 +36,7 @@ def command(
     if output := FORMATS[format_name](found):
         click.echo(output)
     if format_name == "text":
-        counts = f"{_count(errors, 'error')} and {_count(len(found) - errors, 'warning')}"
-        click.echo(f"{counts if found else 'No faults'} in {_count(len(by_file), 'file')}.")
+        counts = f"{counted(errors, 'error')} and {counted(len(found) - errors, 'warning')}"
+        click.echo(f"{counts if found else 'No faults'} in {counted(len(by_file), 'file')}.")
     if errors or (strict and found):
         raise click.exceptions.Exit(1)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -7,6 +7,7 @@ import msgspec
 from flowbot.cli import record_views as views
 from flowbot.cli.consent import ask_consent, yes_option
 from flowbot.cli.data_target import DataTarget, data_options
+from flowbot.cli.printing import counted, progress_bar, show_json
 from flowbot.core.errors import InputError
 from flowbot.core.records import DEFAULT_PAGE_LENGTH, MAX_PAGE_LENGTH
 from flowbot.core.terminal import printable
@@ -31,7 +32,7 @@ def get(collection: str, key: str, as_json: bool, **options: Any) -> None:
     target = DataTarget(**options)
     record = target.read(lambda data: data.get(collection, key))
     if as_json:
-        views.show_json(record)
+        show_json(record)
     elif record:
         views.show_record(record)
     if not record:
@@ -64,7 +65,7 @@ def set_(
     record = DataTarget(**target).write(
         lambda data: data.set(collection, key, value, ttl=ttl, tags=tags)
     )
-    (views.show_json if as_json else views.show_record)(record)
+    (show_json if as_json else views.show_record)(record)
 
 
 @command.command("list")
@@ -93,7 +94,7 @@ def list_(collection: str | None, as_json: bool, **options: Any) -> None:
     if not page["items"]:
         target.explain_empty(collection, query.get("where"))
     if as_json:
-        return views.show_json(page)
+        return show_json(page)
     views.show_records(page["items"]) if page["items"] else click.echo("No records.")
     if page["hasMore"]:
         click.echo(f"There are more: add --skip {query.get('skip', 0) + page['total']}", err=True)
@@ -113,12 +114,12 @@ def delete(collection: str, key: str | None, yes: bool, as_json: bool, **options
             raise _missing(collection, key)
     elif count := target.read(lambda data: data.count(collection)):
         where = f"`{collection}` in namespace `{target.namespace}`"
-        click.echo(printable(f"This deletes {where}: {views.counted(count)}."), err=True)
+        click.echo(printable(f"This deletes {where}: {counted(count, 'record')}."), err=True)
         ask_consent(yes)
         target.write(lambda data: data.clear(collection))
     else:
         target.explain_empty(collection)
-    _report(as_json, f"Deleted {views.counted(count)}.", deleted=count)
+    _report(as_json, f"Deleted {counted(count, 'record')}.", deleted=count)
 
 
 @command.command("export")
@@ -136,14 +137,14 @@ def export(
     on_screen = output == "-" and sys.stdout.isatty()
     stdout = views.Screen() if on_screen else sys.stdout.buffer
     file: Any = stdout if output == "-" else output
-    with views.progress_bar(wanted=not on_screen) as progress:
+    with progress_bar(wanted=not on_screen) as progress:
         count = target.read(
             lambda data: data.export_file(file, collection, format=format, progress=progress)
         )
     if not count:
         target.explain_empty(collection)
     if output != "-":
-        _report(as_json, f"Exported {views.counted(count)}.", exported=count)
+        _report(as_json, f"Exported {counted(count, 'record')}.", exported=count)
     elif not count:
         click.echo("No records.", err=True)
 
@@ -163,19 +164,19 @@ def import_(names: tuple[str, ...], as_json: bool, **options: Any) -> None:
     file = sys.stdin.buffer if names[-1] == "-" else names[-1]
     collection = names[0] if len(names) == 2 else None
     reading = {name: options.pop(name) for name in ("key", "text", "decimal", "encoding", "format")}
-    with views.progress_bar() as progress:
+    with progress_bar() as progress:
         written, expired = DataTarget(**options).write(
             lambda data: data.import_file(file, collection, progress=progress, **reading)
         )
-    left_out = f" Left out {views.counted(expired)} that had expired." if expired else ""
-    text = f"Imported {views.counted(written)}.{left_out}"
+    left_out = f" Left out {counted(expired, 'record')} that had expired." if expired else ""
+    text = f"Imported {counted(written, 'record')}.{left_out}"
     _report(as_json, text, imported=written, expired=expired)
 
 
 def _list_collections(target: DataTarget, as_json: bool) -> None:
     counts = target.read(lambda data: data.collections())
     if as_json:
-        views.show_json([{"collection": name, "records": n} for name, n in counts.items()])
+        show_json([{"collection": name, "records": n} for name, n in counts.items()])
     elif counts:
         views.show_table(
             ("collection", "records"), [(name, f"{n:,}") for name, n in counts.items()]
@@ -185,7 +186,7 @@ def _list_collections(target: DataTarget, as_json: bool) -> None:
 
 
 def _report(as_json: bool, text: str, **counts: int) -> None:
-    views.show_json(counts) if as_json else click.echo(text)
+    show_json(counts) if as_json else click.echo(text)
 
 
 def _missing(collection: str, key: str) -> InputError:

@@ -44,7 +44,7 @@ def command(yes: bool, **target: Any) -> None:
 
 
 async def _losses(runtime: "Runtime") -> list[str]:
-    from flowbot.cli.record_views import counted
+    from flowbot.cli.printing import counted
     from flowbot.runtime.triggers import lost_by_restart
 
     triggers, collections = lost_by_restart(runtime.flow)
@@ -55,5 +55,5 @@ async def _losses(runtime: "Runtime") -> list[str]:
         lines.append(f"clears the last run of trigger `{name}`{again}")
     for name in collections:
         count = await runtime.records.count(name, runtime.now())
-        lines.append(f"empties collection `{name}` ({counted(count)})")
+        lines.append(f"empties collection `{name}` ({counted(count, 'record')})")
     return lines

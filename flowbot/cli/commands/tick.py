@@ -23,7 +23,7 @@ def command(follow: bool, as_json: bool, skip: str | None, **target: Any) -> Non
     from contextlib import suppress
 
     from flowbot.cli.opening import Target
-    from flowbot.cli.outputs import warn
+    from flowbot.cli.printing import warn
     from flowbot.cli.ticking import Ticker, print_log
 
     ticker = Ticker(as_json=as_json)
