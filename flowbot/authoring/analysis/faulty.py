@@ -29,7 +29,7 @@ def faulty_nodes(flow: Flow) -> dict[Node, Any]:
     return found
 
 
-def texts_in(
+def possible_names_in(
     written: Any, skipped: frozenset[str] = _NAME_NOTHING, *, keys: bool = False
 ) -> Iterator[str]:
     """Every text but those under the skipped keys."""

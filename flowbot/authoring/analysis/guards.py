@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from flowbot.authoring.analysis.branches import Branches
-from flowbot.authoring.analysis.faulty import texts_in
+from flowbot.authoring.analysis.faulty import possible_names_in
 from flowbot.authoring.analysis.reads import Read
 from flowbot.authoring.analysis.routes import Edge, Routes
 from flowbot.authoring.analysis.stores import StoredKeys, keys_stored_by
@@ -49,7 +49,7 @@ class Guards:
         if name and name not in DECIDERS:
             return
         if node in self._routes.faulty:
-            for text in texts_in(self._routes.faulty[node]):
+            for text in possible_names_in(self._routes.faulty[node]):
                 yield from _MENTION.findall(text)
             return
         tested = {("node", use.name) for use in node.uses.nodes if use.mark is Mark.SOURCE}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from flowbot.authoring.analysis.faulty import NAME_NO_NODE, faulty_nodes, texts_in
+from flowbot.authoring.analysis.faulty import NAME_NO_NODE, faulty_nodes, possible_names_in
 from flowbot.core.outcomes import BUILT_IN_ROUTES
 from flowbot.flow.model import Flow, Node
 from flowbot.nodes.types import Mark
@@ -104,6 +104,6 @@ class Routes:
             yield Edge(node, ABANDONED, self._abandoned)
         if node in self.faulty:
             known = {node.name, *(use.name for use in node.uses.nodes)}
-            for name in texts_in(self.faulty[node], NAME_NO_NODE, keys=not traits.name):
+            for name in possible_names_in(self.faulty[node], NAME_NO_NODE, keys=not traits.name):
                 if name in self.flow.nodes and name not in known:
                     yield Edge(node, GUESSED, self.flow.nodes[name])

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from flowbot.authoring.analysis.faulty import texts_in
+from flowbot.authoring.analysis.faulty import possible_names_in
 from flowbot.flow.model import Flow, Node
 from flowbot.language.lodash import split_path
 from flowbot.language.values import to_text
@@ -27,7 +27,7 @@ class StoredKeys:
                 self._add(node, key)
         for node, written in faulty.items():
             if not node.kind.traits.name or node.kind.traits.name in _STORING_PARAMS:
-                for text in texts_in(written, keys=True):
+                for text in possible_names_in(written, keys=True):
                     if "%" not in text:
                         self._exactly[split_path(text)].append(node)
 

@@ -3,7 +3,7 @@
 import re
 
 from flowbot.authoring.analysis import Analysis
-from flowbot.authoring.analysis.faulty import texts_in
+from flowbot.authoring.analysis.faulty import possible_names_in
 from flowbot.authoring.analysis.records import WRITERS, collection_of
 from flowbot.flow.near_names import NearNames
 
@@ -17,7 +17,7 @@ def check(analysis: Analysis) -> None:
     # Another flow may write what this one declares, and a node of no known kind anything.
     meant = written | settings.collections.keys()
     for node, text in analysis.routes.faulty.items():
-        meant.update(() if node.kind.traits.name else texts_in(text))
+        meant.update(() if node.kind.traits.name else possible_names_in(text))
     reads = [((*node.params_path, "collection"), name) for node, name in named]
     reads += [(("triggers", name, "watch"), t.watch or "") for name, t in settings.triggers.items()]
     near = NearNames(sorted(written))
