@@ -16,7 +16,7 @@ from flowbot.flow.model import Node
 from flowbot.language.lodash import split_path
 from flowbot.language.templates.older import modernise
 from flowbot.language.templates.syntax import Syntax, parse
-from flowbot.language.values import MISSING, to_text, walk
+from flowbot.language.values import MISSING, as_number, is_number, to_text, walk
 
 LIST = "dataStorage/list"
 
@@ -142,6 +142,8 @@ class Origins:
             else:
                 yield Need("seed", node.name, ("count",), value)
         elif traits.name in (GET, *WRITERS):
+            if path == ("data", node.written.get("field")) and is_number(value):
+                value -= as_number(node.written.get("by", 1)) or 0  # an increment adds it again
             is_replaced = traits.name == SET and not node.written.get("merge")
             yield from (_data_of if is_replaced else self._record)(node, path, value)
         elif traits.name == "system/formatDate":

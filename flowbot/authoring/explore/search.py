@@ -67,7 +67,7 @@ class Search:
         self._random = Random(seed)
         self._deadline = 0.0
 
-    async def run(self, deadline: float, report: Callable[[], None]) -> bool:
+    async def run(self, deadline: float, report: Callable[[], object]) -> bool:
         """False if the deadline, in `monotonic` time, cut it short."""
         self._deadline = deadline
         spent: Counter[Rank] = Counter()

@@ -142,3 +142,12 @@ def test_a_route_that_no_answer_takes_is_missed():
     found = explored(start=ask("check"), check=match("x > 9 and x < 5", {"x": TYPED}, "handoff"))
     assert list(found.coverage.missed_routes) == [("check", "on_complete", "handoff")]
     assert found.is_complete
+
+
+def test_a_total_that_an_increment_must_hit_exactly():
+    added = {"collection": "points", "field": "sum", "by": 10}
+    assert_covers(
+        {"collections": {"points": {}}},
+        start=func("dataStorage/increment", added, "check"),
+        check=match("x == 500", {"x": "%state:node.start.data.sum%"}, "handoff"),
+    )
