@@ -102,8 +102,12 @@ def hide_entry(entry: Entry, masks: Masks, *, said: bool, sent: Iterable[Message
 def erase_answers(session: Session) -> None:
     """Removes a sensitive session's answers, and the copies that the flow made of them."""
     masks = masks_for(session.secrets)
-    kept = {name: r for name, r in session.node.items() if name not in session.sensitive_nodes}
-    session.node, session.store = mask(kept, masks), mask(session.store, masks)
+    session.node = {
+        name: mask(result, masks)
+        for name, result in session.node.items()
+        if name not in session.sensitive_nodes
+    }
+    session.store = mask(session.store, masks)
     session.markup = {t: html for t, html in session.markup.items() if mask(t, masks) == t}
     session.secrets = session.sensitive_nodes = session.sensitive_files = ()
     session.sensitive_until = 0
@@ -125,4 +129,20 @@ def _hide_output(output: Output, masks: Masks, whole: bool) -> Output:
         return output
     if whole:
         return Message(HIDDEN, agent=output.agent, session=output.session)
-    return replace(output, text=mask(output.text, masks))
+    return _masked_message(output, masks) if masks else output
+
+
+def _masked_message(message: Message, masks: Masks) -> Message:
+    """Every part that a template can fill."""
+    if media := message.media:
+        url, filename, caption = mask([media.url, media.filename, media.caption], masks)
+        media = replace(media, url=url, filename=filename, caption=caption)
+    return replace(
+        message,
+        text=mask(message.text, masks),
+        choices=tuple(replace(c, title=mask(c.title, masks)) for c in message.choices),
+        list_title=mask(message.list_title, masks),
+        media=media,
+        form=mask(message.form, masks),
+        template=mask(message.template, masks),
+    )

@@ -6,6 +6,7 @@ from flowbot.core.files import Upload
 from flowbot.engine.privacy import HIDDEN
 from flowbot.flow.loading import load_flow
 from flowbot.runtime.runtime import Options, Runtime
+from flowbot.store.urls import open_backend
 from tests.support.replies import texts
 
 CARD = "4111 1111"
@@ -119,3 +120,35 @@ async def test_a_sensitive_upload_goes_with_its_session_unless_shared(
     kept = [bool(await files.get("a", m.file_id, runtime.now())) for m in (earlier, passport)]
     assert kept == [True, is_kept]
     await runtime.close()
+
+
+@pytest.mark.parametrize(
+    "echo",
+    [
+        "type: notify, media: 'https://a.example/b.png', caption: 'For ANSWER'",
+        "type: notify, doc: 'https://a.example/b.pdf', filename: 'ANSWER.pdf'",
+        "type: notify, doc: 'https://a.example/ANSWER'",
+        "type: prompt, prompt_type: choice, messages: [Which?], choices: [{title: 'Use ANSWER'}]",
+        "type: 'whatsapp:flow', id: '1', text: Go on, cta: Open, footer: 'For ANSWER'",
+    ],
+)
+async def test_no_part_of_a_later_message_keeps_a_sensitive_answer(flow_file, echo):
+    echo = echo.replace("ANSWER", "%state:node.card.text%")
+    flow = FLOW.replace("NEXT", "show").replace("on_complete: echo", "on_complete: later")
+    backend = await open_backend("memory://", "default")
+    path = flow_file(f"{flow}    later: {{{echo}, on_complete: resolved}}")
+    runtime = Runtime(load_flow(path), backend, Options())
+    await runtime.turns.ask("a", runtime.event(Start("hide")))
+    reply = await runtime.turns.ask("a", runtime.event(Say(Incoming(CARD))))
+    kept = [entry.outputs for entry in await runtime.history("a")]
+    await runtime.close()
+    await backend.close()
+    assert "4111" in repr(reply.messages)
+    assert "4111" not in repr(kept)
+
+
+def test_an_answer_that_is_part_of_a_nodes_name_leaves_that_nodes_result(bot_of):
+    bot = bot_of(FLOW.replace("NEXT", "resolved"))
+    for text in ("hi", "Dana", "star"):
+        bot.send("a", text)
+    assert bot.inspect("a")["state"]["node"]["start"] == {"text": "Dana"}
