@@ -84,7 +84,7 @@ def give_up(turn: Turn, reason: str, node: str = "", line: int = 1) -> None:
 
 def abort(turn: Turn, failed: Turn, error: Exception) -> None:
     """Gives up on a fresh `turn` in place of one whose event cannot be handled or stored."""
-    turn.learnt_masks = failed.masks
+    turn.is_aborted, turn.learnt_masks = True, failed.masks
     turn.said_is_sensitive = turn.is_sensitive
     if isinstance(turn.event.action, Wake):
         turn.chat.reminders = [r for r in turn.chat.reminders if r.at > turn.now or r.held]

@@ -47,6 +47,8 @@ class Turn:
     echo_masks: privacy.Masks = {}
     """For those of the variables that may not stand in another system's reply either."""
     shows_env = True
+    is_aborted = False
+    """It only reports why the first try at its event came to nothing."""
     _earlier: list[Entry] | None = None
     _has_whole_history = False
 

@@ -84,7 +84,9 @@ def commit_of(turn: Turn, lease: Lease, idle_ms: int, mail: Mail | None) -> Comm
     )
     if len(commit.entry) > MAX_FACTS_BYTES:
         commit.entry = encode(_lightened(entry))
-    if (size := len(commit.chat) + len(commit.recent) + len(commit.entry)) > MAX_CHAT_BYTES:
+    size = len(commit.chat) + len(commit.recent) + len(commit.entry)
+    # A turn that gave up has added only its event. Refused too, that would never leave the inbox.
+    if size > MAX_CHAT_BYTES and not turn.is_aborted:
         limit = f"the limit of {MAX_CHAT_BYTES // 2**20} MiB"
         raise InputError(f"the session has grown to {size // 2**20} MiB, past {limit}")
     if mail:
