@@ -50,6 +50,8 @@ class Database:
             await self.query("PRAGMA journal_mode = WAL")
             await self.write(self._create)
         await self.query(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+        # Else an erased chat or answer would linger in free pages. Builds differ in their default.
+        await self.query("PRAGMA secure_delete = ON")
         if durable:
             await self.query("PRAGMA fullfsync = ON")  # on macOS, a plain fsync ends in a cache
 

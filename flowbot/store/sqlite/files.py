@@ -35,7 +35,7 @@ class SqliteFiles:
         return StoredFile(file_id, owner, expires_at, Upload(*upload))
 
     async def keep(self, file_id: str, owner: str, now: int, until: int) -> bool:
-        return await self._changes(
+        return await self._database.change(
             "UPDATE files SET expires_at = max(expires_at, ?)"
             " WHERE namespace = ? AND id = ? AND owner = ? AND expires_at > ?",
             (until, self._namespace, file_id, owner, now),
@@ -57,7 +57,7 @@ class SqliteFiles:
             await self._database.query(f"{sql} AND id = ?", (self._namespace, owner, file_id))
 
     async def reap(self, now: int) -> bool:
-        return await self._changes(
+        return await self._database.change(
             "DELETE FROM files WHERE rowid IN"
             " (SELECT rowid FROM files WHERE namespace = ? AND expires_at <= ? LIMIT ?)",
             (self._namespace, now, _REAPED_AT_ONCE),
@@ -75,6 +75,3 @@ class SqliteFiles:
     def drop(self, cursor: sqlite3.Cursor) -> None:
         cursor.execute("DELETE FROM files WHERE namespace = ?", (self._namespace,))
         cursor.execute("DELETE FROM link_secrets WHERE namespace = ?", (self._namespace,))
-
-    async def _changes(self, sql: str, values: tuple[str | int, ...]) -> bool:
-        return await self._database.write(lambda cursor: cursor.execute(sql, values).rowcount > 0)

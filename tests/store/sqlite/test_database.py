@@ -48,3 +48,19 @@ async def test_a_library_that_is_too_old_is_named(monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(StoreError, match=r"needs 3\.35 or later"):
         await open_backend("memory://", "default")
+
+
+async def test_what_is_deleted_leaves_the_file_whatever_the_librarys_default(
+    sqlite_url, tmp_path, monkeypatch
+):
+    def connect(*arguments, as_built=sqlite3.connect, **options):
+        connection = as_built(*arguments, **options)
+        connection.execute("PRAGMA secure_delete = OFF")
+        return connection
+
+    monkeypatch.setattr(sqlite3, "connect", connect)
+    backend = await open_backend(sqlite_url, "default")
+    await backend.chats("bot").begin("a", "", 0, "1", b"4111 1111 " * 2000)
+    await backend.chats("bot").erase("a")
+    await backend.close()
+    assert b"4111 1111" not in (tmp_path / "store.db").read_bytes()
