@@ -21,13 +21,14 @@ class LoopThread:
         self._thread.start()
 
     @property
-    def is_closed(self) -> bool:
-        return self._loop.is_closed()
+    def is_running(self) -> bool:
+        """False once it is closed, and in a forked process, which gets no copy of the thread."""
+        return self._thread.is_alive()
 
     def wait_for(self, work: Coroutine[Any, Any, T]) -> T:
-        if self.is_closed:
+        if refusal := self._why_it_would_hang():
             work.close()
-            raise InputError("the bot is closed")
+            raise InputError(refusal)
         # `run_coroutine_threadsafe` chains two futures, which adds a sixth to a turn.
         finished: SimpleQueue[asyncio.Task[T]] = SimpleQueue()
         self._loop.call_soon_threadsafe(
@@ -43,6 +44,15 @@ class LoopThread:
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
         self._loop.close()
+
+    def _why_it_would_hang(self) -> str | None:
+        if self._loop.is_closed():
+            return "the bot is closed"
+        if not self.is_running:
+            return "another process opened this bot; open one in each worker, after the fork"
+        if threading.get_ident() == self._thread.ident:
+            return "a plug-in that does not run in a thread cannot call its `Bot`; use `step`"
+        return None
 
 
 class Blocking(Generic[Inner]):

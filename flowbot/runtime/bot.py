@@ -54,7 +54,7 @@ class Bot(Blocking[AsyncBot]):
         self.close()
 
     def close(self) -> None:
-        if not self._loop.is_closed:
+        if self._loop.is_running:
             self._loop.wait_for(self._inner.__aexit__())
             self._loop.close()
 
