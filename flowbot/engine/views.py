@@ -77,7 +77,8 @@ def _session_view(flow: Flow, chat: Chat, session: Session | None) -> dict[str, 
 
 def checked_fields(fields: dict[str, Any]) -> dict[str, Any]:
     """Chat fields as a caller may set them."""
-    checked: dict[str, Any] = as_data(fields, "`chat`")
+    if not isinstance(checked := as_data(fields, "`chat`"), dict):
+        raise InputError(f"`chat` must be an object, not {type(fields).__name__}")
     for name, value in checked.items():
         if name not in _ATTRIBUTES:
             raise InputError(f"a chat has no field `{name}`{did_you_mean(name, _ATTRIBUTES)}")

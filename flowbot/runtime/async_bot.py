@@ -151,6 +151,8 @@ class AsyncBot:
 
     async def history(self, chat_id: str, count: int = 1000) -> list[Fields]:
         """The latest messages, oldest first, as the `messages` provider shows them."""
+        if type(count) is not int or count < 0:
+            raise InputError("`count` must be a whole number, 0 or more")
         return History(await self._open.history(_chat(chat_id)), is_whole=True).latest(count)
 
     async def reset_chat(self, chat_id: str) -> None:

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 import flowbot
-from flowbot import AsyncBot, Bot, FlowError, InputError
+from flowbot import AsyncBot, Bot, FlowError, Incoming, InputError
 from tests.support.replies import texts
 
 FLOW = "flows/returning_customer.yaml"
@@ -77,6 +77,12 @@ def nested(depth):
         (lambda bot: bot.send("a", "\ud83d"), "not valid Unicode"),
         (lambda bot: bot.send("a", "hi", chat={"titel": "x"}), "did you mean `title`"),
         (lambda bot: bot.send("a", "hi", chat={"labels": "x"}), "labels"),
+        (lambda bot: bot.send("a", Incoming(special={"x": "x" * 2**20})), "limit of 1 MiB"),
+        (lambda bot: bot.send("a", Incoming(media=("x",))), "malformed"),
+        (lambda bot: bot.upload("a", "text"), "must be bytes"),
+        (lambda bot: bot.send("a", "hi", chat="Dana"), "`chat` must be an object"),
+        (lambda bot: bot.history("a", -1), "`count` must be"),
+        (lambda bot: bot.history("a", "5"), "`count` must be"),
         (lambda bot: bot.start("a", "mneu"), "did you mean `menu`"),
         (lambda bot: bot.start("a", input=[1]), "must be an object"),
         (lambda bot: bot.start("a", input={"x": object()}), "JSON"),

@@ -52,6 +52,6 @@ def settle(value: Any) -> Any:
     """A parsed date lives only inside a pipeline, and leaves it as ISO text."""
     if not isinstance(value, datetime):
         return value
-    from flowbot.language.dates import to_iso
+    from flowbot.language.dates import to_datetime, to_iso
 
-    return to_iso(value.astimezone(UTC))
+    return to_iso(to_datetime(value, UTC))

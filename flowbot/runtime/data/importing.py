@@ -135,7 +135,8 @@ class Import:
         if declarations.of_flow or not is_whole:
             records = declarations.records_for(collection, item.data)
             declared = records.declaration(collection) if key else None
-            if declared and declared.model and key not in declared.model:
+            model = declared.model if declared else None
+            if model and key not in model and isinstance(item.data, dict):
                 item.data.pop(key, None)
             fitted = records.check(collection, item, now, Terms(expires_at))
             if not is_whole:

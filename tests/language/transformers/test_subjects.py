@@ -70,6 +70,7 @@ def test_gives(value, transformers, result):
         ("100%", "decodeURI", "hexadecimal"),
         ("%C3", "decodeURI", "UTF-8"),
         ("soon", "formatDate", "date"),
+        ("0001-01-01", 'parseDate("yyyy-MM-dd","Asia/Tokyo")', "years 1 to 9999"),
         ("text", 'hbTpl("x",false,false)', "not text"),
         (5, 'jmespath("length(@)")', r"length\(\) needs"),
         ([""] * 100_000, f'join("{"-" * 200}")', "16,000,000"),

@@ -95,3 +95,9 @@ async def test_memory_does_not_grow_with_the_file(memory, tmp_path, format):
         tracemalloc.stop()
     assert await data.count("copy") == 400
     assert peak < path.stat().st_size / 2
+
+
+async def test_naming_the_keys_column_suits_records_that_are_lists(memory):
+    data = data_of(memory, Collection("c", shape="list", model={"n": ModelField("number")}))
+    await load(data, 'key,_data\na,"[{""n"": 1}]"\n', key="key")
+    assert await stored(data) == {"a": [{"n": 1}]}
