@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from flowbot.core.events import Entry, Say
-from flowbot.core.messages import Incoming, Message
+from flowbot.core.messages import Incoming, Media, Message
 
 MAX_MESSAGES = 1000
 FIRST_TURNS = 16
@@ -72,5 +72,5 @@ def _view(kind: str, text: str, direction: str, at: int, session: str) -> View:
     return view | {"botSessionId": session} if session else view
 
 
-def _media_view(media: Any) -> View:
+def _media_view(media: Media) -> View:
     return {"mediaType": media.media_type, **msgspec.to_builtins(media)}

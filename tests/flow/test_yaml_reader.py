@@ -142,7 +142,7 @@ def test_reading_goes_on_after_duplicate_keys():
     document = read("a: 1\nb: {c: 1, c: 2}\n'a': 3\nd: 4")
     assert document.value == {"a": 1, "b": {"c": 1}, "d": 4}
     assert [fault.position for fault in document.faults] == [(2, 11), (3, 1)]
-    assert "`a` is written twice, on line 1 and on line 3" in document.faults[1].message
+    assert "`a` is written twice, on line 1 and on line 3" in str(document.faults[1])
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_reading_goes_on_after_duplicate_keys():
 )
 def test_a_mistake_has_a_place_and_a_remedy(source, position, remedy):
     error = refusal(source)
-    assert remedy in error.message
+    assert remedy in str(error)
     assert error.position == position
 
 
@@ -208,7 +208,7 @@ def test_a_mistake_has_a_place_and_a_remedy(source, position, remedy):
 )
 def test_what_was_pasted_along_is_named(source, position, cause):
     error = refusal(source)
-    assert (error.position, cause in error.message) == (position, True), error.message
+    assert (error.position, cause in str(error)) == (position, True), str(error)
 
 
 @pytest.mark.parametrize(
@@ -235,16 +235,16 @@ def test_blanks_that_cannot_be_seen_are_trimmed_unless_quoted():
 
 
 def test_size_is_limited():
-    assert "16 MiB" in refusal(b" " * (MAX_BYTES + 1)).message
+    assert "16 MiB" in str(refusal(b" " * (MAX_BYTES + 1)))
 
 
 def test_too_many_values_are_refused_before_any_is_built(monkeypatch):
     monkeypatch.setattr(builder.Builder, "document", None)
-    assert "over 1,000,000 values" in refusal("- 1\n" * 999_999).message
+    assert "over 1,000,000 values" in str(refusal("- 1\n" * 999_999))
 
 
 def test_a_long_file_is_told_of_its_own_fault():
-    assert "never closed" in refusal('a: "' + "x" * 2_000_000).message
+    assert "never closed" in str(refusal('a: "' + "x" * 2_000_000))
 
 
 @pytest.mark.parametrize(
@@ -257,7 +257,7 @@ def test_a_long_file_is_told_of_its_own_fault():
     ids=["flow", "block", "aliases"],
 )
 def test_depth_is_limited(source):
-    assert "levels deep" in refusal(source).message
+    assert "levels deep" in str(refusal(source))
 
 
 @pytest.mark.parametrize(
@@ -265,7 +265,7 @@ def test_depth_is_limited(source):
 )
 def test_an_alias_bomb_is_refused(seed, doublings):
     levels = "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(doublings))
-    assert "aliases" in refusal(f"- &a0 {seed}\n{levels}").message
+    assert "aliases" in str(refusal(f"- &a0 {seed}\n{levels}"))
 
 
 def test_ten_thousand_nodes_fit():

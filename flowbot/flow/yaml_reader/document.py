@@ -32,7 +32,6 @@ class Position(NamedTuple):
 class YamlError(Exception):
     def __init__(self, message: str, position: Position) -> None:
         super().__init__(message)
-        self.message = message
         self.position = position
 
 

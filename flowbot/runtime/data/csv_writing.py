@@ -3,12 +3,13 @@
 import csv
 import io
 from collections.abc import AsyncIterator
-from datetime import UTC, datetime, timedelta
+from datetime import UTC
 from typing import Any
 
 import msgspec
 
 from flowbot.core.records import Record
+from flowbot.language.dates.instants import from_millis
 from flowbot.runtime.data.cells import write_text, write_value
 
 COLLECTION, KEY, TAGS, EXPIRY = "_collection", "key", "_tags", "_expiresAt"
@@ -17,7 +18,6 @@ REST = "_data"
 MAX_FIELD_COLUMNS = 500
 
 _OWN = (COLLECTION, KEY, TAGS, EXPIRY, REST)
-_EPOCH = datetime.fromtimestamp(0, UTC)
 
 
 async def field_names(records: AsyncIterator[Record]) -> list[str]:
@@ -67,6 +67,6 @@ def _json(value: Any) -> str:
 
 def _instant(millis: int) -> str:
     try:
-        return (_EPOCH + timedelta(milliseconds=millis)).isoformat(timespec="milliseconds")
+        return from_millis(millis, UTC).isoformat(timespec="milliseconds")
     except OverflowError:
         return str(millis)
