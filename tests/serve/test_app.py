@@ -1,3 +1,4 @@
+import asyncio
 import re
 
 import jsonschema
@@ -58,3 +59,12 @@ async def test_the_document_describes_what_is_answered(api):
 async def test_a_monitor_may_ask_by_head(api):
     async with api.request("HEAD", "/readyz") as response:
         assert (response.status, await response.read()) == (200, b"")
+
+
+async def test_a_body_that_stalls_is_given_up(api, monkeypatch):
+    async def half():
+        yield b'{"text":'
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr("flowbot.serve.api.reading.MAX_SILENCE_SECONDS", 0.01)
+    assert (await api.call("POST", MESSAGES, data=half()))[0] == 408

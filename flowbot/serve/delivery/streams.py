@@ -8,6 +8,7 @@ position. That position is the `Last-Event-ID`, and holds at any worker.
 import asyncio
 from contextlib import suppress
 from functools import partial
+from time import monotonic
 
 from starlette.responses import Response
 from starlette.types import Receive, Scope
@@ -65,7 +66,8 @@ class Listener(Response):
             chunk = await self._next_events() or b": listening\n\n"
 
     async def _next_events(self) -> bytes:
-        for _ in range(round(HEARTBEAT_SECONDS / POLL_SECONDS)):
+        heartbeat_at = monotonic() + HEARTBEAT_SECONDS
+        while monotonic() < heartbeat_at:
             self.has_news.clear()
             with suppress(StoreError):  # the stream outlasts it, and the chores log it
                 if events := await self._streams.log.after(self._position):

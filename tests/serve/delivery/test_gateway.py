@@ -169,3 +169,14 @@ async def test_a_failing_file_holds_up_only_its_chat_and_no_file_is_stored_twice
     await eventually(lambda: channel.sent)
     assert (channel.sent, fetched) == (["How can we help?"], ["png"])
     assert (await api.call("GET", f"/v1/chats/{CHAT}"))[0] == 404
+
+
+async def test_a_message_goes_on_without_a_file_that_is_refused(api, arrive, channel):
+    async def download():
+        raise RefusalError("the file is too large")
+
+    photo = Inbound(CHAT, "1", Incoming.upload(Media(caption="Look")), download=download)
+    assert (await arrive(photo))[0] == 200
+    await eventually(lambda: channel.sent)
+    [media] = (await api.ok("GET", f"/v1/chats/{CHAT}"))["chat"]["lastMessage"]["media"]
+    assert media == {"mediaType": "image", "caption": "Look"}

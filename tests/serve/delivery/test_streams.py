@@ -3,9 +3,11 @@ import asyncio
 import pytest
 
 from flowbot import AsyncBot
+from flowbot.core.errors import StoreError
 from flowbot.runtime.event_log import EventLog
+from flowbot.serve.delivery import streams
 from flowbot.serve.delivery.streams import SENSITIVE_MS
-from tests.support.serving import DESK, eventually, serving
+from tests.support.serving import DESK, PATIENCE_SECONDS, eventually, serving
 
 
 def kinds(events):
@@ -122,3 +124,25 @@ async def test_a_sensitive_message_soon_leaves_the_log(serve, flow_path):
     later = EventLog(runtime.backend.records, "desk", lambda: runtime.now() + SENSITIVE_MS)
     [(_, event)] = await later.after(0)
     assert b"handoff" in event
+
+
+async def test_the_heartbeat_keeps_its_pace_while_the_store_is_down(api, monkeypatch):
+    reads = []
+
+    async def time_out(position):
+        reads.append(position)
+        await asyncio.sleep(0.11)
+        raise StoreError("down")
+
+    monkeypatch.setattr(streams, "HEARTBEAT_SECONDS", 0.1)
+    monkeypatch.setattr(streams, "POLL_SECONDS", 0.0001)
+    monkeypatch.setattr(api.service.streams.log, "after", time_out)
+    async with api.request("GET", "/v1/events") as response, asyncio.timeout(PATIENCE_SECONDS):
+        await response.content.readuntil(b": listening\n\n")
+    assert reads
+
+
+async def test_one_listener_too_many_is_refused(api, monkeypatch):
+    monkeypatch.setattr(streams, "MAX_LISTENERS", 1)
+    async with api.listening():
+        assert (await api.call("GET", "/v1/events"))[0] == 429

@@ -7,6 +7,7 @@ from aiohttp import web
 from aiohttp.test_utils import RawTestServer
 
 from flowbot.serve.delivery.webhook import WebhookTarget, seconds_asked
+from flowbot.serve.running import listen, url_of
 from tests.support.serving import eventually
 
 KEY = b"a key of the business"
@@ -58,3 +59,18 @@ async def test_a_chat_that_is_refused_holds_up_no_other(api, receiver):
 )
 def test_retry_after_is_seconds_or_a_date(header, seconds):
     assert seconds_asked(header, now=100) == seconds
+
+
+async def test_a_webhook_that_is_down_is_tried_again_and_its_url_stays_out_of_the_log(
+    serve, caplog
+):
+    with listen("127.0.0.1", 0) as closed:
+        url = f"{url_of(closed)}/hook?key=url-secret"
+    api = await serve(webhook=WebhookTarget(url, KEY))
+    await api.say("hi", "Agent")
+
+    def causes():
+        return [r.fields["cause"] for r in caplog.records if r.message == "a delivery failed"]
+
+    await eventually(lambda: len(causes()) > 1)
+    assert set(causes()) == {"the webhook is out of reach: ClientConnectorError"}
