@@ -9,7 +9,6 @@ import click
 from flowbot.core.chat import Status
 from flowbot.core.terminal import printable
 from flowbot.engine.history import History
-from flowbot.engine.privacy import mask, masks_for
 from flowbot.language.values import to_text
 from flowbot.runtime.runtime import Runtime
 
@@ -22,16 +21,8 @@ async def chat_report(runtime: Runtime, chat_id: str, count: int) -> dict[str, A
 
     The answers of a sensitive session are hidden.
     """
-    chat, recent = await runtime.load(chat_id)
-    view = await runtime.inspect(chat_id)
-    masks = masks_for(recent.session.secrets if recent.session else ())
-    for holder, name in (
-        (view["state"], "node"),
-        (view["state"], "store"),
-        (view["chat"], "crmData"),
-    ):
-        if name in holder:
-            holder[name] = mask(holder[name], masks)
+    chat, _ = await runtime.load(chat_id)
+    view = await runtime.inspect(chat_id, hide_answers=True)
     return view | {
         "reminders": [{"at": r.at, "node": r.node, "key": r.key} for r in chat.reminders],
         "messages": History(await runtime.history(chat_id), is_whole=True).latest(count),

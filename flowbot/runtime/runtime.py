@@ -13,6 +13,7 @@ from flowbot.core.errors import InputError
 from flowbot.core.events import AnyAction, Entry, Event
 from flowbot.core.files import Upload, plain_filename
 from flowbot.core.messages import Media
+from flowbot.engine.privacy import mask, masks_for
 from flowbot.engine.views import chat_view, checked_fields, state_view
 from flowbot.engine.world import Harness, World
 from flowbot.flow.model import Flow
@@ -113,11 +114,17 @@ class Runtime:
     async def load(self, chat_id: str) -> tuple[Chat, Recent]:
         return read_chat(chat_id, *await self.chats.load(chat_id), self.now(), self._idle_ms)
 
-    async def inspect(self, chat_id: str) -> dict[str, Any]:
+    async def inspect(self, chat_id: str, *, hide_answers: bool = False) -> dict[str, Any]:
+        """With `hide_answers`, fit for an agent or an operator during a sensitive session."""
         chat, recent = await self.load(chat_id)
         at = recent.session.at if recent.session and recent.session.wait else None
-        state = state_view(self.flow, chat, recent)
-        return {"chat": chat_view(chat, recent), "state": state, "at": at}
+        fields, state = chat_view(chat, recent), state_view(self.flow, chat, recent)
+        if hide_answers and recent.session:
+            masks = masks_for(recent.session.secrets)
+            for holder, name in ((state, "node"), (state, "store"), (fields, "crmData")):
+                if name in holder:
+                    holder[name] = mask(holder[name], masks)
+        return {"chat": fields, "state": state, "at": at}
 
     async def history(self, chat_id: str) -> list[Entry]:
         _, recent = await self.load(chat_id)

@@ -114,3 +114,23 @@ async def test_a_bad_message_is_refused_and_leaves_nothing(api, body, cause):
 
 async def test_a_byte_order_mark_is_ordinary(api):
     assert (await api.ok("POST", MESSAGES, data=b'\xef\xbb\xbf{"text": "hi"}'))["messages"]
+
+
+async def test_a_chat_is_shown_without_its_sensitive_answers(serve, flow_path):
+    flow_path.write_text("""\
+identifier: bank
+nodes:
+  start:
+    {type: func, func_type: chat, func_id: sensitiveSession, params: {action: start},
+     on_complete: ask}
+  ask: {type: prompt, prompt_type: text, messages: [Passport], on_complete: keep}
+  keep:
+    {type: func, func_type: system, func_id: storeValue, on_complete: more,
+     params: {key: id, value: "No. %state:node.ask.text%"}}
+  more: {type: prompt, prompt_type: text, messages: [More], on_complete: resolved}
+""")
+    api = await serve()
+    await api.say("hi", "X4821")
+    view = await api.ok("GET", "/v1/chats/c")
+    assert view["state"]["store"] == {"id": "No. [hidden]"}
+    assert "X4821" not in str(view)
