@@ -12,7 +12,7 @@ from flowbot.core.chat import Chat, Recent
 from flowbot.core.errors import InputError
 from flowbot.core.events import AnyAction, Entry, Event
 from flowbot.core.files import Upload, plain_filename
-from flowbot.core.messages import Media
+from flowbot.core.messages import Failure, Media
 from flowbot.engine.privacy import mask, masks_for
 from flowbot.engine.views import chat_view, checked_fields, state_view
 from flowbot.engine.world import Harness, World
@@ -44,10 +44,9 @@ logger = logging.getLogger("flowbot")
 def log_turn(reply: Reply, _: bool) -> None:
     for line in reply.log:
         logger.info("%s", line)
-    # A chat's failure comes with the notice of its handoff.
-    if len(reply.outputs) > 1 or not reply.chat_id:
-        for failure in reply.errors:
-            logger.error("%s", failure)
+    for output in reply.outputs:
+        if type(output) is Failure:
+            logger.error("%s", output)
 
 
 @dataclass(frozen=True)

@@ -90,3 +90,18 @@ def test_a_reminder_that_asks_waits_until_the_chat_is_free(bot, after):
 def test_an_unsubscribed_customer_is_not_reminded(bot, after):
     bot.start("a", "plan", {"for": "a"}, chat={"blockTemplates": True})
     assert after(hours=1) == []
+
+
+def test_a_reminder_that_fails_beside_a_session_is_logged(bot_of, clock, caplog):
+    bot = bot_of("""
+        start:
+          {type: func, func_type: chat, func_id: schedule, params: {node: look_up, in: 1m},
+           on_complete: handoff}
+        look_up:
+          {type: func, func_type: dataStorage, func_id: delete, params: {collection: c, key: k},
+           on_complete: resolved}
+    """)
+    bot.send("a", "hi")
+    clock.move(minutes=1)
+    bot.tick()
+    assert "node `look_up` failed" in caplog.text
