@@ -8,7 +8,6 @@ from flowbot.flow.model import Flow, Node
 from flowbot.language.values import to_text
 
 GET = "dataStorage/get"
-LIST = "dataStorage/list"
 SET = "dataStorage/set"
 DELETE = "dataStorage/delete"
 WRITERS = (SET, "dataStorage/increment")
