@@ -25,7 +25,7 @@ def note(turn: Turn, message: Incoming) -> None:
         turn.said_is_sensitive = True
         recent.said = privacy.hide_message(message)
         session.sensitive_files += tuple(media.file_id for media in message.media)
-        session.secrets = tuple(dict.fromkeys([*session.secrets, *privacy.secrets_in(message)]))
+        session.secrets = privacy.with_secrets_of(message, session.secrets)
 
 
 async def outlast_delay(turn: Turn, wait: Wait) -> bool:
@@ -34,7 +34,7 @@ async def outlast_delay(turn: Turn, wait: Wait) -> bool:
     It cannot answer a question that the customer has not yet seen.
     """
     await end_delay(turn, wait)
-    turn.nodes_run = turn.messages_sent = 0
+    turn.count_afresh()
     return turn.session.ended
 
 

@@ -7,10 +7,13 @@ from typing import Any
 from msgspec.structs import replace
 
 from flowbot.core.chat import Session
+from flowbot.core.errors import InputError
 from flowbot.core.events import Entry, Event, Fact, Say, Start
 from flowbot.core.messages import Incoming, Message, Output
 from flowbot.language.values import number_text, percent_encode, to_json, to_text
 
+MAX_SECRETS = 1000
+"""Each is looked for in every text that is kept."""
 HIDDEN = "[hidden]"
 HIDDEN_IN_LOG = f"{HIDDEN}, as the session is sensitive"
 # Shorter secrets are masked only where they are the whole value, or any text with a `1` would go.
@@ -59,9 +62,12 @@ def mask(value: Any, masks: Masks) -> Any:
     return value
 
 
-def secrets_in(message: Incoming) -> list[str]:
-    """What a customer typed or filled in. A tap says nothing that the flow does not."""
-    return _texts_in([message.special, "" if message.payload else message.words])
+def with_secrets_of(message: Incoming, known: tuple[str, ...]) -> tuple[str, ...]:
+    """Adds what a customer typed or filled in. A tap says nothing that the flow does not."""
+    said = _texts_in([message.special, "" if message.payload else message.words])
+    if len(secrets := tuple(dict.fromkeys([*known, *said]))) > MAX_SECRETS:
+        raise InputError(f"the sensitive session has over {MAX_SECRETS:,} answers, the limit")
+    return secrets
 
 
 def hide_data(cause: str, params: Any, authored: str) -> str:

@@ -98,7 +98,8 @@ def failure(turn: Turn, reason: str, node: str = "", line: int = 1) -> Failure:
 
 
 def drop_messages(turn: Turn) -> None:
-    turn.outputs[:] = [output for output in turn.outputs if not isinstance(output, Message)]
+    own = slice(turn.earlier_outputs, None)
+    turn.outputs[own] = [output for output in turn.outputs[own] if type(output) is not Message]
 
 
 def set_status(turn: Turn, status: Status) -> None:

@@ -48,7 +48,7 @@ async def _remind(turn: Turn, reminder: Reminder) -> None:
         reminder.held = True
         return
     chat.reminders = [other for other in chat.reminders if other is not reminder]
-    turn.nodes_run = turn.messages_sent = 0
+    turn.count_afresh()
     if not is_wanted:
         why = "the customer has unsubscribed" if chat.block_templates else "that node is gone"
         turn.note(f"the reminder at `{reminder.node}` was skipped, as {why}")

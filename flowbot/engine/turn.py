@@ -36,6 +36,8 @@ class Turn:
     nodes_run = 0
     messages_sent = 0
     """Both since the last input."""
+    earlier_outputs = 0
+    """How many of the outputs came before that count began."""
     said_in = ""
     """The session that this turn's incoming message belongs to."""
     said_is_sensitive = False
@@ -204,6 +206,11 @@ class Turn:
     @property
     def masks(self) -> privacy.Masks:
         return {**privacy.masks_for(self.session.secrets), **self.learnt_masks}
+
+    def count_afresh(self) -> None:
+        """What follows is a run of its own, as far as the limits on loops go."""
+        self.nodes_run = self.messages_sent = 0
+        self.earlier_outputs = len(self.outputs)
 
     def mask(self, value: Any) -> Any:
         return privacy.mask(value, self.masks)

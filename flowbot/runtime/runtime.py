@@ -120,7 +120,8 @@ class Runtime:
         fields, state = chat_view(chat, recent), state_view(self.flow, chat, recent)
         if hide_answers and recent.session:
             masks = masks_for(recent.session.secrets)
-            for holder, name in ((state, "node"), (state, "store"), (fields, "crmData")):
+            state["node"] = {name: mask(result, masks) for name, result in state["node"].items()}
+            for holder, name in ((state, "store"), (fields, "crmData")):
                 if name in holder:
                     holder[name] = mask(holder[name], masks)
         return {"chat": fields, "state": state, "at": at}

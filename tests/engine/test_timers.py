@@ -105,3 +105,18 @@ def test_a_reminder_that_fails_beside_a_session_is_logged(bot_of, clock, caplog)
     clock.move(minutes=1)
     bot.tick()
     assert "node `look_up` failed" in caplog.text
+
+
+def test_a_reminder_that_loops_costs_no_other_reminder_its_message(bot_of, clock):
+    plan = "{type: func, func_type: chat, func_id: schedule, params: {in: 1m, node:"
+    bot = bot_of(f"""
+        start: {plan} note}}, on_complete: second}}
+        second: {plan} spin}}, on_complete: handoff}}
+        note: {{type: notify, messages: [Note], on_complete: resolved}}
+        spin: {{type: notify, messages: [Again], on_complete: spin}}
+    """)
+    bot.send("a", "hi")
+    clock.move(minutes=1)
+    replies = bot.tick()
+    assert texts(replies) == ["Note"]
+    assert [(len(reply.errors), reply.notices) for reply in replies] == [(1, [])]
