@@ -13,6 +13,8 @@ from flowbot.store.redis.scripts import Script
 
 REPLICA_PATIENCE_MS = 5000
 """A replica may be silent because it was promoted. The news of that must arrive in this time."""
+WAITS = 10
+"""That time is spent in parts. A master that was frozen, and replaced meanwhile, uses up one."""
 LOOK_EVERY_SECONDS = 1
 
 _FENCE = Script("fence")
@@ -85,5 +87,8 @@ async def _reaches_replica(batch: _Batch) -> bool:
         except exceptions.AskError as error:
             # That is about the fence's slot, so the batch's commands must not follow it.
             raise exceptions.TryAgainError(str(error)) from error
-    pipeline.check_open()
-    return bool(await pipeline.call((b"WAIT", b"1", REPLICA_PATIENCE_MS)))
+    for _ in range(WAITS):
+        pipeline.check_open()
+        if await pipeline.call((b"WAIT", b"1", REPLICA_PATIENCE_MS // WAITS)):
+            return True
+    return False

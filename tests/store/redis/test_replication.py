@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 import pytest
 
@@ -43,6 +44,19 @@ async def test_writes_go_on_without_a_silent_replica(pair, link_to, monkeypatch,
     with pair.replica.frozen():
         assert await link.call(("SET", "a", "1")) == b"OK"
     assert "writes go on without it" in caplog.text
+
+
+async def test_a_frozen_master_does_not_use_up_the_wait(pair, link_to, monkeypatch, caplog):
+    link = await link_to(pair.url)
+    monkeypatch.setattr(replication, "REPLICA_PATIENCE_MS", 2000)
+    with pair.replica.frozen():
+        write = asyncio.create_task(link.call(("SET", "a", "1")))
+        await until_waiting(pair.master, 1)
+        with pair.master.frozen():
+            time.sleep(2.1)
+        wait_until(lambda: "blocked_clients:0" in ask(pair.master, "INFO"), "that WAIT is over")
+    assert await write == b"OK"
+    assert not caplog.text
 
 
 async def test_a_master_that_insists_on_a_replica_refuses_writes(pair, link_to, monkeypatch):
