@@ -10,6 +10,7 @@ from redis.crc import key_slot
 
 from flowbot.store import outages
 from flowbot.store.chats import LEASE_MS
+from flowbot.store.redis.replication import LOOK_EVERY_SECONDS
 from tests.drills.fleet import Fleet
 from tests.support.redis_groups import ask, has_replica, in_thread, is_master, wait_until
 
@@ -39,6 +40,8 @@ def _in_thread(fault):
     @functools.wraps(fault)
     async def run(scene):
         await in_thread(fault, scene.redis)
+        # Until workers have seen that a replica is back, a further fault may lose writes.
+        await asyncio.sleep(LOOK_EVERY_SECONDS)
 
     return run
 
