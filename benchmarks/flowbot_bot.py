@@ -8,10 +8,10 @@ from flowbot import AsyncBot
 
 async def build(url):
     bot = await AsyncBot("flows/returning_customer.yaml", store=url).__aenter__()
-    message_ids = itertools.count()
+    message_ids = map(str, itertools.count())
 
     async def turn(chat_id, text):
-        reply = await bot.send(str(chat_id), text, message_id=str(next(message_ids)))
+        reply = await bot.send(str(chat_id), text, message_id=next(message_ids))
         return [(m.text, tuple([choice.title for choice in m.choices])) for m in reply.messages]
 
     return turn

@@ -4,6 +4,7 @@ import sqlite3
 from typing import TYPE_CHECKING, cast
 
 from flowbot.store.sqlite.buffered_chats import BufferedChats
+from flowbot.store.sqlite.buffered_records import BufferedRecords
 from flowbot.store.sqlite.chats import SqliteChats
 from flowbot.store.sqlite.database import Database
 from flowbot.store.sqlite.records import SqliteRecords
@@ -17,6 +18,9 @@ class SqliteBackend:
         self.database = database
         self.namespace = namespace
         self.records = SqliteRecords(database, namespace)
+        if not database.path:
+            records = BufferedRecords(database, namespace)
+            self.records = cast(BufferedRecords, database.buffers.setdefault((namespace,), records))
 
     @property
     def files(self) -> "SqliteFiles":

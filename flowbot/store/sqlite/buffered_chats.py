@@ -11,9 +11,7 @@ from msgspec import Struct
 
 from flowbot.store.chats import LEASE_MS, Commit, Lease, Receipt
 from flowbot.store.sqlite.chats import ENQUEUE, LOG, SAVE, SqliteChats, chat_row, turn_row
-from flowbot.store.sqlite.database import Database
-
-BUFFER_BYTES = 2**18
+from flowbot.store.sqlite.database import BUFFER_BYTES, Database
 
 _LOOK = """
     SELECT chat, recent, EXISTS (SELECT 1 FROM inbox WHERE key = ?1)
@@ -69,7 +67,7 @@ class BufferedChats(SqliteChats):
         self._turns.append(turn_row(held.key, lease.event_id, now, commit))
         self._bytes += len(commit.recent) + len(commit.entry)
         if self._bytes > BUFFER_BYTES:
-            self._database.catch_up()
+            self._database.flush(self)
         return True
 
     @property

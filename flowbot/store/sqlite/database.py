@@ -14,6 +14,7 @@ from flowbot.store.format import FORMAT, check_format
 T = TypeVar("T")
 
 LOCK_TIMEOUT_SECONDS = 30
+BUFFER_BYTES = 2**18
 OLDEST_SQLITE = (3, 35)
 """For RETURNING, and ON CONFLICT without a target."""
 APPLICATION_ID = int.from_bytes(b"flow")
@@ -40,8 +41,8 @@ class Database:
         except (OSError, sqlite3.Error) as error:
             raise StoreError(f"cannot open {self.name}: {error}") from None
         self._cursor = self._connection.cursor()
-        self.buffers: dict[tuple[str, str], Buffer] = {}
-        """Each is flushed before any transaction, so that it sees all that has been written."""
+        self.buffers: dict[tuple[str, ...], Buffer] = {}
+        """Each is flushed before any statement but `peek`, so that it sees all that has been written."""
 
     async def prepare(self, *, durable: bool) -> None:
         """Creates the tables of a new store. If `durable`, each commit waits for the disk."""
@@ -57,6 +58,7 @@ class Database:
 
     async def query(self, sql: str, values: Sequence[Any] | Mapping[str, Any] = ()) -> list[Any]:
         """Runs one statement, which is atomic by itself."""
+        self.catch_up()
         try:
             return self._cursor.execute(sql, values).fetchall()
         except sqlite3.Error:
@@ -64,6 +66,7 @@ class Database:
 
     async def change(self, sql: str, values: Sequence[Any]) -> bool:
         """Like `query`, and tells whether any row changed."""
+        self.catch_up()
         return await self._patiently(lambda: self._cursor.execute(sql, values).rowcount > 0)
 
     async def read(self, work: Callable[[sqlite3.Cursor], T]) -> T:
@@ -75,13 +78,16 @@ class Database:
         return await self._patiently(lambda: self._transact("BEGIN IMMEDIATE", work))
 
     def peek(self, sql: str, values: Sequence[Any]) -> list[Any]:
-        """`query` for a database in memory, which is never locked."""
+        """Reads a database in memory, which is never locked, past its buffers."""
         return self._cursor.execute(sql, values).fetchall()
 
     def catch_up(self) -> None:
         for buffer in self.buffers.values():
             if buffer.is_dirty:
-                self._atomically("BEGIN", buffer.flush)
+                self.flush(buffer)
+
+    def flush(self, buffer: Buffer) -> None:
+        self._atomically("BEGIN", buffer.flush)
 
     async def copy_to(self, other: "Database") -> None:
         self.catch_up()

@@ -19,8 +19,8 @@ from flowbot.store.records.backend import (
 from flowbot.store.sqlite.database import Database
 
 _ROW = "position, expires_at, updated_at, history, created_at, id, key, writer, tags, data"
-_GET = f"SELECT {_ROW} FROM records WHERE space = ? AND key = ? AND expires_at > ?"
-_PUT = """
+GET = f"SELECT {_ROW} FROM records WHERE space = ? AND key = ? AND expires_at > ?"
+PUT = """
     INSERT INTO records VALUES (NULL, ?1, ?2, ?3, ?4, max(?5, 0), ?6, ?7, ?8, ?9, ?10, ?11, ?12)
     ON CONFLICT (space, key) DO UPDATE SET
         position = excluded.position, expires_at = ?3, updated_at = ?4,
@@ -29,7 +29,7 @@ _PUT = """
         id = iif(expires_at > ?9 AND NOT ?10, id, ?7),
         writer = ?8, written_at = ?9, verbatim = ?10, tags = ?11, data = ?12
 """
-_PUT_ONE = _PUT + " RETURNING created_at, id"
+_PUT_ONE = PUT + " RETURNING created_at, id"
 _REMOVE = "DELETE FROM records WHERE space = ? AND key = ?"
 _KEEP_RECEIPT = "INSERT OR IGNORE INTO record_receipts VALUES (?, ?, ?, ?, ?)"
 _GET_RECEIPT = "SELECT receipt FROM record_receipts WHERE space = ? AND token = ?"
@@ -54,16 +54,16 @@ class SqliteRecords:
         self._past_prefix = f"{name};"
 
     async def get(self, collection: str, key: str, now: int) -> Row | None:
-        found = await self._database.query(_GET, (self._prefix + collection, key, now))
-        return _row(found[0]) if found else None
+        found = await self._database.query(GET, (self._prefix + collection, key, now))
+        return row_of(found[0]) if found else None
 
     async def get_many(self, collection: str, keys: Sequence[str], now: int) -> Stretch:
         def read(cursor: sqlite3.Cursor) -> Stretch:
             stretch, size = Stretch([], 0), 0
             for key in keys:
                 stretch.cursor += 1
-                if found := cursor.execute(_GET, (self._prefix + collection, key, now)).fetchone():
-                    stretch.rows.append(_row(found))
+                if found := cursor.execute(GET, (self._prefix + collection, key, now)).fetchone():
+                    stretch.rows.append(row_of(found))
                     if (size := size + len(found[-1])) >= STRETCH_BYTES:
                         break
             return stretch
@@ -76,21 +76,21 @@ class SqliteRecords:
             " WHERE space = ? AND key = ? ORDER BY position",
             (self._prefix + collection, key),
         )
-        return [_row(columns) for columns in found]
+        return [row_of(columns) for columns in found]
 
     async def put(self, collection: str, row: Row, now: int) -> tuple[int, str]:
-        values = _values(self._prefix + collection, row, now)
+        values = values_of(self._prefix + collection, row, now)
         identity: tuple[int, str] = (await self._database.query(_PUT_ONE, values))[0]
         return identity
 
     async def put_many(
         self, collection: str, rows: Sequence[Row], now: int, *, verbatim: bool = False
     ) -> None:
-        values = [_values(self._prefix + collection, row, now, int(verbatim)) for row in rows]
+        values = [values_of(self._prefix + collection, row, now, int(verbatim)) for row in rows]
         if len(rows) > STRETCH_LENGTH:
             for setting in _FOR_BULK:
                 await self._database.query(setting)
-        await self._database.write(lambda cursor: cursor.executemany(_PUT, values))
+        await self._database.write(lambda cursor: cursor.executemany(PUT, values))
 
     async def delete(self, collection: str, key: str, now: int, token: str) -> bool:
         def decide(stored: dict[str, Row]) -> Change:
@@ -104,15 +104,15 @@ class SqliteRecords:
         space = self._prefix + collection
 
         def make(cursor: sqlite3.Cursor) -> bytes:
-            found = (cursor.execute(_GET, (space, key, now)).fetchone() for key in keys)
-            change = decide({row.key: row for row in (_row(each) for each in found if each)})
+            found = (cursor.execute(GET, (space, key, now)).fetchone() for key in keys)
+            change = decide({row.key: row for row in (row_of(each) for each in found if each)})
             kept = (space, token, self._prefix, change.receipt_until, bytearray(change.receipt))
             if not cursor.execute(_KEEP_RECEIPT, kept).rowcount:
                 return bytes(cursor.execute(_GET_RECEIPT, (space, token)).fetchone()[0])
             cursor.execute(_REAP_RECEIPTS, (self._prefix, now))
             if change.remove:
                 cursor.executemany(_REMOVE, [(space, key) for key in keys])
-            cursor.executemany(_PUT, [_values(space, row, now) for row in change.rows])
+            cursor.executemany(PUT, [values_of(space, row, now) for row in change.rows])
             return change.receipt
 
         return await self._database.write(make)
@@ -196,14 +196,14 @@ class SqliteRecords:
         return len(found) == STRETCH_LENGTH
 
 
-def _row(columns: Sequence[Any]) -> Row:
+def row_of(columns: Sequence[Any]) -> Row:
     row = Row(*columns)
     row.tags = [] if columns[-2] == "[]" else _decode_tags(columns[-2])
     row.data = Raw(columns[-1])
     return row
 
 
-def _values(space: str, row: Row, now: int, verbatim: int = 0) -> tuple[Any, ...]:
+def values_of(space: str, row: Row, now: int, verbatim: int = 0) -> tuple[Any, ...]:
     tags = msgspec.json.encode(row.tags).decode() if row.tags else "[]"
     return (
         space, row.key, row.expires_at, row.updated_at, row.history, row.created_at, row.id,
@@ -224,7 +224,7 @@ def _walk(entries: Iterable[Any], skip: int, limit: int) -> Stretch:
         if entry[1] and stretch.skipped < skip:
             stretch.skipped += 1
         elif entry[1]:
-            stretch.rows.append(_row(entry[2:]))
+            stretch.rows.append(row_of(entry[2:]))
         if len(stretch.rows) == limit or seen == STRETCH_LENGTH or size >= STRETCH_BYTES:
             stretch.cursor = entry[0]
             break
