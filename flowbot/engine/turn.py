@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ from flowbot.core.errors import NodeError
 from flowbot.core.events import Entry, Event, Fact, Remind, Say
 from flowbot.core.messages import Incoming, Message, Notice, Output
 from flowbot.engine import privacy, views
-from flowbot.engine.history import FIRST_TURNS, MAX_MESSAGES, History
+from flowbot.engine.history import FIRST_TURNS, MAX_MESSAGES, History, NeedsWholeHistoryError
 from flowbot.engine.reminders import set_reminder
 from flowbot.engine.world import World
 from flowbot.flow.model import Node
@@ -164,7 +165,10 @@ class Turn:
         return self.flow.sends_email
 
     async def history(self, count: int) -> list[Mapping[str, Any]]:
-        await self.read_history(whole=count > FIRST_TURNS)
+        await self.read_history(whole=False)
+        with suppress(NeedsWholeHistoryError):
+            return list(self.messages().latest(count))
+        await self.read_history(whole=True)
         return list(self.messages().latest(count))
 
     def send(self, message: Message) -> None:

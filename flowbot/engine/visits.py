@@ -13,14 +13,17 @@ from flowbot.engine.turn import Turn
 from flowbot.flow.model import Node
 from flowbot.flow.validation import explain
 from flowbot.language.errors import EvaluationError, SourceError
+from flowbot.nodes.declaration import TRANSCRIPT_LENGTH
 
 
 async def _prepare(turn: Turn, node: Node) -> None:
     """Reads the history that the node looks at, and applies its properties and assignment."""
     traits = node.kind.traits
-    # A plug-in may look at any of it, and must not be run a second time for that.
-    if node.reads_history or (traits.outside and not traits.http):
+    # An outside call must not be made a second time, for want of what it looks at.
+    if node.reads_history:
         await turn.read_history(whole=traits.outside)
+    elif traits.outside and not traits.http:
+        await turn.history(TRANSCRIPT_LENGTH)
     common = node.common
     if common.properties:
         turn.overlay = overlay = dict(turn.session.props)

@@ -157,3 +157,17 @@ async def test_only_a_plain_setting_stays_in_a_reply(
     site.answers({"echo": f"{value}/1"})
     call = func("request", url=site.url, headers={"Value": f"%env:{name}%"}, keepResponse=True)
     assert (await run_node(call)).result["response"] == {"echo": f"{shown}/1"}
+
+
+@pytest.mark.parametrize("silent_turns", [0, 30])
+async def test_a_plug_in_gets_a_whole_transcript_of_a_long_chat(bot_with, silent_turns):
+    runs = []
+    plugins = plugin(lambda step: runs.append(step.transcript()) or Done())
+    bot = await bot_with({"start": ask("start"), "look": LOOK_UP}, plugins=plugins)
+    for number in range(30):
+        await bot.send("a", f"message {number}")
+    for _ in range(silent_turns):
+        await bot.take("a", "u1")
+    await bot.start("a", "look")
+    [transcript] = runs
+    assert ("message 20" in transcript, "message 19" in transcript) == (True, False)
