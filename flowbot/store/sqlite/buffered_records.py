@@ -51,6 +51,6 @@ class BufferedRecords(SqliteRecords):
             self._database.flush(self)
         found = self._database.peek(GET, (*place, -NEVER))
         row = row_of(found[0]) if found else None
-        self._seen[place] = row and (row.expires_at, row.created_at, row.id)
+        self._seen[place] = (row.expires_at, row.created_at, row.id) if row else None
         self._bytes += _ENTRY_BYTES
         return row

@@ -42,7 +42,7 @@ class Database:
             raise StoreError(f"cannot open {self.name}: {error}") from None
         self._cursor = self._connection.cursor()
         self.buffers: dict[tuple[str, ...], Buffer] = {}
-        """Each is flushed before any statement but `peek`, so that it sees all that has been written."""
+        """Each is flushed first, so that every statement but `peek` sees all writes."""
 
     async def prepare(self, *, durable: bool) -> None:
         """Creates the tables of a new store. If `durable`, each commit waits for the disk."""

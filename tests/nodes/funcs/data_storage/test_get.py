@@ -1,7 +1,7 @@
 import pytest
 
 from flowbot.core.errors import StoreError
-from flowbot.store.sqlite.records import SqliteRecords
+from flowbot.store.sqlite.buffered_records import BufferedRecords
 from tests.support.funcs import faults_of, says
 from tests.support.storage import run_in_turn, storage
 
@@ -31,8 +31,8 @@ async def test_fields_go_to_the_store_with_their_defaults(writes, said):
 
 @pytest.mark.parametrize("params", [{"cache": 60}, {"collection": "cache(60)::notes"}])
 async def test_the_cache_in_both_spellings(params, monkeypatch):
-    reads, get = [], SqliteRecords.get
-    monkeypatch.setattr(SqliteRecords, "get", lambda *args: reads.append(args) or get(*args))
+    reads, get = [], BufferedRecords.get
+    monkeypatch.setattr(BufferedRecords, "get", lambda *args: reads.append(args) or get(*args))
     ran = await run_in_turn(WRITE, storage("get", params), storage("get", params))
     assert (ran.result, len(reads)) == (ran.results["start"], 1)
 
@@ -65,6 +65,6 @@ async def test_a_store_error_is_a_failure_and_never_a_miss(monkeypatch):
     async def unreachable(*_):
         raise StoreError("cannot use the store")
 
-    monkeypatch.setattr(SqliteRecords, "get", unreachable)
+    monkeypatch.setattr(BufferedRecords, "get", unreachable)
     get = storage("get", {"fields": {"name": "you"}}, on_not_found="a")
     assert (await run_in_turn(get)).went == "failed"
