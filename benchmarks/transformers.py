@@ -55,6 +55,7 @@ FIXED = (
     'order.phone|formatPhone("smart","IL")',
     'order.at|formatDate("dd/MM/yyyy HH:mm","ist")',
     'order.day|parseDate("dd/MM/yyyy")',
+    'order.at|shiftDate("-1d+18h","ist")',
     'order|calc("price * 2")',
 )
 
