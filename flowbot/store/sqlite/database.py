@@ -19,6 +19,13 @@ OLDEST_SQLITE = (3, 35)
 """For RETURNING, and ON CONFLICT without a target."""
 APPLICATION_ID = int.from_bytes(b"flow")
 _SCHEMA = Path(__file__).with_name("schema")
+# Else each batch spills its pages and journals to disk, and copies the same pages out of the log.
+_FOR_BULK = (
+    "PRAGMA cache_size = -65536",
+    "PRAGMA temp_store = MEMORY",
+    "PRAGMA wal_autocheckpoint = 60000",
+)
+_AFTER_BULK = "PRAGMA wal_autocheckpoint = 1000"
 
 
 class Buffer(Protocol):
@@ -76,6 +83,15 @@ class Database:
     async def write(self, work: Callable[[sqlite3.Cursor], T]) -> T:
         """Runs `work` as the only writer: all of it happens, or none."""
         return await self._patiently(lambda: self._transact("BEGIN IMMEDIATE", work))
+
+    async def write_in_bulk(self, work: Callable[[sqlite3.Cursor], T]) -> T:
+        """Like `write`, for one of many large batches."""
+        for setting in _FOR_BULK:
+            await self.query(setting)
+        try:
+            return await self.write(work)
+        finally:
+            await self.query(_AFTER_BULK)
 
     def peek(self, sql: str, values: Sequence[Any]) -> list[Any]:
         """Reads a database in memory, which is never locked, past its buffers."""

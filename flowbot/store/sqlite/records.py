@@ -39,8 +39,6 @@ _REAP_RECEIPTS = """
 """
 _HAS_TAG = " AND EXISTS (SELECT 1 FROM record_tags WHERE (space, key, tag) = (r.space, r.key, ?))"
 _TABLES = ("record_tag_counts", "record_tags", "record_versions", "record_receipts", "records")
-# Else a large batch spills its pages, and each statement's journal, to disk again and again.
-_FOR_BULK = ("PRAGMA cache_size = -65536", "PRAGMA temp_store = MEMORY")
 _decode_tags = msgspec.json.Decoder(list[str]).decode
 
 
@@ -87,10 +85,9 @@ class SqliteRecords:
         self, collection: str, rows: Sequence[Row], now: int, *, verbatim: bool = False
     ) -> None:
         values = [values_of(self._prefix + collection, row, now, int(verbatim)) for row in rows]
-        if len(rows) > STRETCH_LENGTH:
-            for setting in _FOR_BULK:
-                await self._database.query(setting)
-        await self._database.write(lambda cursor: cursor.executemany(PUT, values))
+        database = self._database
+        write = database.write_in_bulk if len(rows) > STRETCH_LENGTH else database.write
+        await write(lambda cursor: cursor.executemany(PUT, values))
 
     async def delete(self, collection: str, key: str, now: int, token: str) -> bool:
         def decide(stored: dict[str, Row]) -> Change:
