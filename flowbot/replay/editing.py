@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -12,7 +13,9 @@ from flowbot.replay.writing import step_lines
 from flowbot.replay.yaml_text import inline, quoted
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n|\Z)")
-_ANCHOR_OR_TAG = re.compile(r"(?:[&!]\S*\s+)*")
+_ANCHOR_OR_TAG = re.compile(r"(?:[&!]\S*\s+(?:#[^\r\n]*\s+)*)*")
+_COMMENT = re.compile(r"(?<=\s)#[^\r\n]*")
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'|""")
 _DASH = re.compile(r"( *)-(?:\s|$)")
 _COMMA = re.compile(r"\s*,[ \t]*|")
 _BLOCK_OPENING = re.compile(r"[|>]\S*(?P<comment>[^\r\n]*)[\r\n]+(?P<margin> *)")
@@ -69,12 +72,12 @@ class Editor:
             return Edit(start, end, _as_block(value, **block.groupdict()))
         if isinstance(value, str) and self._text.startswith('"', start):
             return Edit(start, end, quoted(value))
-        return Edit(start, end, inline(value, in_brackets=self._in_brackets(path)))
+        return self._replace(path, start, end, inline(value, in_brackets=self._in_brackets(path)))
 
     def set_entry(self, path: Path, key: str, value: Any) -> Edit:
         start = self._offset(self._document.position(path, key=True))
         written = inline(value, in_brackets=self._in_brackets(path))
-        return Edit(start, self._span(path)[1], f"{key}: {written}")
+        return self._replace(path, start, self._span(path)[1], f"{key}: {written}")
 
     def insert(self, path: Path, index: int, items: Sequence[Any]) -> Edit:
         """Into the list at `path`, which has an item already."""
@@ -89,7 +92,7 @@ class Editor:
         written = "\n".join(line for item in items for line in _item_lines(item, margin))
         if index == 0:
             return Edit(self._starts[line], self._starts[line], written + "\n")
-        line = self._document.end((*path, index - 1)).line - 1
+        line = self._last_line((*path, index - 1), margin)
         at = self._starts[line] + len(self._lines[line].rstrip("\r\n"))
         return Edit(at, at, "\n" + written)
 
@@ -110,19 +113,62 @@ class Editor:
         return Edit(at, at, "\n\n" + _list(key, items, margin))
 
     def remove(self, path: Path) -> Edit:
-        """An item of a list. A comment beside it stays."""
-        end = self._span(path)[1]
+        """An item of a list. Its comments stay."""
         if not self._is_block(path[:-1]):
             start = self._offset(self._document.position(path))
-            return Edit(start, _end_of(_COMMA, self._text, end), "")
+            return self._replace(path, start, _end_of(_COMMA, self._text, self._span(path)[1]), "")
         first, margin = self._dash(path)
-        after = self._starts[self._document.end(path).line]
-        if (comment := self._text.find("#", end, after)) >= 0:
-            return Edit(self._starts[first] + margin, comment, "")
-        return Edit(self._starts[first], after, "")
+        start, end = self._starts[first], self._starts[self._last_line(path, margin) + 1]
+        comments = self._comments(path, start, end)
+        return Edit(start, end, "".join(f"{' ' * margin}{comment}\n" for comment in comments))
 
     def is_on_one_line(self, path: Path) -> bool:
         return self._document.position(path, key=True).line == self._document.end(path).line
+
+    def _replace(self, path: Path, start: int, end: int, text: str) -> Edit:
+        """The comments within what is replaced go before `text`."""
+        if not (comments := self._comments(path, start, end)):
+            return Edit(start, end, text)
+        opening = self._text[self._starts[bisect_right(self._starts, start) - 1] : start]
+        if self._in_brackets(path):  # there, the line may begin within another text
+            kept = "".join(f"{comment}\n{' ' * len(opening)}" for comment in comments)
+            return Edit(start, end, ("" if opening.endswith(" ") else " ") + kept + text)
+        margin = opening.removesuffix(opening.lstrip(" "))
+        kept = "".join(f"{margin}{comment}\n" for comment in comments)
+        return Edit(start - len(opening), end, kept + opening + text)
+
+    def _comments(self, path: Path, start: int, end: int) -> list[str]:
+        """Those of a stretch that holds no other value than the one at `path`."""
+        comments = []
+        for opens, closes in [*sorted(self._texts(path)), (end, end)]:
+            if opens >= start:
+                comments += _COMMENT.findall(self._text, start, opens)
+                start = closes
+        return comments
+
+    def _texts(self, path: Path) -> Iterator[tuple[int, int]]:
+        """The spans in which a `#` begins no comment."""
+        value, (start, end) = self.value(path), self._span(path)
+        if isinstance(path[-1], str):
+            key = self._offset(self._document.position(path, key=True))
+            yield key, _end_of(_QUOTED, self._text, key)
+        if not isinstance(value, dict | list):
+            block = _BLOCK_OPENING.match(self._text, start, end)
+            yield block.end() if block else start, end
+        elif not self.is_alias(path):
+            for part in value if isinstance(value, dict) else range(len(value)):
+                yield from self._texts((*path, part))
+
+    def _last_line(self, path: Path, margin: int) -> int:
+        """The index of an item's last line, counting the comments that are indented under it."""
+        last = self._document.end(path).line - 1
+        for line in range(last + 1, len(self._lines)):
+            text = self._lines[line]
+            if text.lstrip().startswith("#") and text.index("#") > margin:
+                last = line
+            elif text.strip():
+                break
+        return last
 
     def _offset(self, position: Position) -> int:
         return self._starts[position.line - 1] + position.column - 1

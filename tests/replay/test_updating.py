@@ -1,4 +1,5 @@
-from textwrap import dedent
+import re
+from textwrap import dedent, indent
 
 import pytest
 from hypothesis import given
@@ -91,6 +92,122 @@ def test_only_the_replies_change(path, mark, encoding, newline):
     assert_passes(result)
     assert "Updated" in result.output
     assert path.read_bytes().decode(encoding) == mark + AFTER.replace("\n", newline)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        pytest.param(
+            """\
+            - bot: &ask  # one
+                # two
+                contains: "a # b"  # three
+                matches: |  # four
+                  # no comment
+                form: {"c # d": e#f}  # five
+            """,
+            """\
+            # one
+            # two
+            # three
+            # four
+            - bot: Name?  # five
+            """,
+            id="replaced",
+        ),
+        pytest.param(
+            """\
+            - bot: {contains: a,  # one
+                    media: b}
+            """,
+            """\
+            # one
+            - bot: Name?
+            """,
+            id="replaced in brackets",
+        ),
+        pytest.param(
+            """\
+            - bot:
+                contains:  # one
+                  - a  # two
+                  - b
+            """,
+            """\
+            - bot:
+                # one
+                # two
+                text: Name?
+            """,
+            id="one key replaced",
+        ),
+        pytest.param(
+            """\
+            - bot: {contains: [a,  # one
+                b]}
+            """,
+            """\
+            - bot: { # one
+                    text: "Name?"}
+            """,
+            id="one key replaced in brackets",
+        ),
+        pytest.param(
+            """\
+            - bot: |-
+                Name?
+            - bot:  # one
+                # two
+                text: 'a # b'  # three
+
+                # four
+            # five
+            """,
+            """\
+            - bot: |-
+                Name?
+            # one
+            # two
+            # three
+            # four
+            # five
+            """,
+            id="removed",
+        ),
+        pytest.param(
+            """\
+            - bot:
+                text: Name?
+                # one
+            - user: Noor
+              # two
+            # three
+            """,
+            """\
+            - bot:
+                text: Name?
+                # one
+            - user: Noor
+              # two
+            - bot: {text: Hi Noor, choices: [Tea, Cake]}
+            # three
+            """,
+            id="added",
+        ),
+    ],
+)
+def test_comments_within_a_step_stay(path, before, after):
+    opening = "conversations:\n  a:\n  - user: hi\n"
+    result, written = updated(path, opening + indent(dedent(before), "  "))
+    assert_passes(result)
+    assert written == opening + indent(dedent(after), "  ")
+
+
+def test_a_comment_within_a_step_that_leaves_brackets_stays(path):
+    before = "conversations:\n  a: [user: hi, bot: Name?, {bot:  # one\n    x}, wait: 1s]\n"
+    result, after = updated(path, before)
+    assert_passes(result)
+    assert after.split() == "conversations: a: [user: hi, bot: Name?, # one wait: 1s]".split()
 
 
 def test_a_file_that_passes_is_not_touched(path):
@@ -189,5 +306,7 @@ def test_any_claims_come_right(tmp_path_factory, all_claims, name, in_brackets):
     lines = (
         ["    " + inline(steps)] if in_brackets else [x for s in steps for x in step_lines(s, 4)]
     )
+    lines = [f"{line}  # note {number}" for number, line in enumerate(lines)]
     path.write_text("\n".join(["flow: flow.yaml", "conversations:", "  a:", *lines]), "utf-8")
     assert_passes(run_tests(path, "--update"))
+    assert re.findall(r"# note (\d+)", path.read_text("utf-8")) == [*map(str, range(len(lines)))]
