@@ -11,16 +11,15 @@ from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from flowbot.core.errors import InputError
+from flowbot.serve.connection import BoundedConnection
 
 STOP_SECONDS = 40
 """How long work under way may take after a stop. A flow's request may take 10 + 30 s."""
 KEEP_ALIVE_SECONDS = 75
 """Longer than proxies keep an idle connection, or they would send on one that is closing."""
 BACKLOG = 2048
-MAX_HEAD_BYTES = 64 * 2**10
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -61,26 +60,6 @@ def handling(number: int, handler: Callable[[], None]) -> Iterator[None]:
         signal.signal(number, before)
 
 
-class _BoundedProtocol(HttpToolsProtocol):
-    """uvicorn's own gathers a request's headers without limit, before any token is checked."""
-
-    _head_bytes = 0
-
-    def data_received(self, data: bytes | memoryview) -> None:
-        self._head_bytes += len(data)
-        super().data_received(data)
-        if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
-            self.send_400_response(f"the headers are over the limit of {MAX_HEAD_BYTES:,} bytes")
-
-    def on_headers_complete(self) -> None:
-        self._head_bytes = 0
-        super().on_headers_complete()
-
-    def on_body(self, body: bytes) -> None:
-        self._head_bytes = 0
-        super().on_body(body)
-
-
 class HttpServer(uvicorn.Server):
     """`await HttpServer(app, on_stop).serve([listener])` returns once all requests are answered.
 
@@ -90,7 +69,7 @@ class HttpServer(uvicorn.Server):
     def __init__(self, app: ASGIApp, on_stop: Callable[[], None]) -> None:
         config = uvicorn.Config(
             app,
-            http=_BoundedProtocol,
+            http=BoundedConnection,
             ws="none",
             lifespan="off",
             interface="asgi3",

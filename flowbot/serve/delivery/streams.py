@@ -24,7 +24,6 @@ MAX_LISTENERS = 100
 POLL_SECONDS = 0.25
 """For what other workers add."""
 HEARTBEAT_SECONDS = 15
-WRITE_TIMEOUT_SECONDS = 15
 SENSITIVE_MS = 15 * 60_000
 """How long the log keeps an event of a sensitive session."""
 
@@ -52,17 +51,14 @@ class Listener(Response):
             self._streams.listeners.remove(self)
             for task in tasks:
                 task.cancel()
-        with suppress(TimeoutError):  # it reads nothing
-            done.pop().result()
-            async with asyncio.timeout(1):
-                await send({"type": "http.response.body"})
+        done.pop().result()
+        await send({"type": "http.response.body"})
 
     async def _follow(self, send: SendMessage) -> None:
         # First an id alone, so that a caller who loses the very first event can come back for it.
         chunk = b"id: %d\n\n" % self._position
         while True:
-            async with asyncio.timeout(WRITE_TIMEOUT_SECONDS):
-                await send({"type": "http.response.body", "body": chunk, "more_body": True})
+            await send({"type": "http.response.body", "body": chunk, "more_body": True})
             chunk = await self._next_events() or b": listening\n\n"
 
     async def _next_events(self) -> bytes:
