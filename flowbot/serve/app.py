@@ -1,6 +1,7 @@
 """The ASGI application: the API's operations and the channels' webhooks."""
 
 import logging
+from asyncio import CancelledError
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from functools import cache, partial
@@ -31,6 +32,7 @@ OPERATIONS = [*chats.operations, *records.operations, *files.operations, *status
 
 # These are signed, and come by a tunnel's or proxy's name that the server need not know.
 _FROM_ANY_HOST = ("/channels/", "/files/")
+_SEND_AGAIN = "send the request again, with the same id"
 _ERROR_HEADERS = {
     401: {"www-authenticate": "Bearer"},
     429: {"retry-after": "1"},
@@ -73,6 +75,8 @@ class _Endpoint:
             (name, answer), began = found, perf_counter()
             try:
                 response = await answer(scope, receive)
+            except CancelledError:  # a stop has run out of patience
+                response = _problem(503, f"the server is stopping; {_SEND_AGAIN}")
             except Exception as error:
                 response = _refusal(error)
             metrics.request_seconds(name, response.status_code).observe(perf_counter() - began)
@@ -134,7 +138,7 @@ def _refusal(error: Exception) -> Response:
             return _problem(429, str(error))
     log(logging.ERROR, "a request failed", **describe(error))
     if isinstance(error, StoreError):
-        return _problem(503, "the store is out of reach; send the request again, with the same id")
+        return _problem(503, f"the store is out of reach; {_SEND_AGAIN}")
     return _problem(500, "the server failed; its log has the place")
 
 

@@ -5,8 +5,9 @@ import os
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import uvicorn
@@ -17,9 +18,11 @@ from flowbot.serve.connection import BoundedConnection
 
 STOP_SECONDS = 40
 """How long work under way may take after a stop. A flow's request may take 10 + 30 s."""
+EXIT_SECONDS = 2
 KEEP_ALIVE_SECONDS = 75
 """Longer than proxies keep an idle connection, or they would send on one that is closing."""
 BACKLOG = 2048
+OPEN_FILES = 65_536
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 
@@ -47,6 +50,28 @@ def run(main: Coroutine[Any, Any, None]) -> None:
         import uvloop
 
         uvloop.run(main)
+
+
+def run_to_exit(main: Coroutine[Any, Any, None]) -> None:
+    """For all that a process has left to do."""
+    _allow_open_files()
+    run(main)
+    # Python would wait for a blocking plug-in's thread, whose result nobody wants any more.
+    deadline = threading.Timer(EXIT_SECONDS, os._exit, [0])
+    deadline.daemon = True
+    deadline.start()
+
+
+def _allow_open_files() -> None:
+    """With a shell's usual 1,024, outside calls would fail long before any stated limit."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):  # macOS has a lower cap than it reports
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 @contextmanager

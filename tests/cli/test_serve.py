@@ -1,6 +1,7 @@
 import asyncio
 import json
 import os
+import resource
 import signal
 import socket
 import sys
@@ -67,11 +68,11 @@ def test_without_the_extra_it_says_how_to_install_it(flow, monkeypatch):
 
 
 @asynccontextmanager
-async def running(*arguments, token=TOKEN):
+async def running(*arguments, token=TOKEN, **options):
     command = (sys.executable, "-m", "flowbot", "serve", "bot.yaml", "--port", "0", *arguments)
     pipes = {"stdout": asyncio.subprocess.PIPE, "stderr": asyncio.subprocess.PIPE}
     env = os.environ | {"FLOWBOT_TOKEN": token}
-    process = await asyncio.create_subprocess_exec(*command, env=env, **pipes)
+    process = await asyncio.create_subprocess_exec(*command, env=env, **pipes, **options)
     try:
         async with asyncio.timeout(3 * PATIENCE_SECONDS):
             url = (await process.stdout.readline()).decode().split()[-1]
@@ -123,3 +124,47 @@ async def test_workers_reload_together_share_metrics_and_are_replaced(flow):
         await pids_that_log(process, "started", 1)
         async with calling(api.url) as fresh:
             assert await fresh.say("hi", "Bye") == ["Bye"]
+
+
+STUCK = """\
+import sys, threading
+import flowbot.serve.running
+from flowbot import Func
+
+flowbot.serve.running.STOP_SECONDS = 0.1
+
+
+class Stuck(Func, name="crm/stuck"):
+    def run(self, step):
+        print('{"event": "stuck", "pid": 0}', file=sys.stderr)
+        threading.Event().wait()
+"""
+
+
+@pytest.mark.parametrize("workers", ["1", "2"])
+async def test_a_stop_outlasts_a_stuck_plug_in_and_its_caller_is_told_to_send_again(flow, workers):
+    flow.with_name("stuck.py").write_text(STUCK)
+    start = "{type: func, func_type: crm, func_id: stuck, on_complete: resolved}"
+    flow.write_text(f"identifier: stuck\nnodes:\n  start: {start}\n")
+    async with running("--plugin", "stuck.py", "--workers", workers) as (process, api):
+        asking = asyncio.create_task(api.call("POST", "/v1/chats/c/messages", {"text": "hi"}))
+        await pids_that_log(process, "stuck", 1)
+        process.terminate()
+        refusal = {"error": "the server is stopping; send the request again, with the same id"}
+        assert (await asking, await process.wait()) == ((503, refusal), 0)
+
+
+async def test_a_shells_low_limit_on_open_files_fails_no_call(flow):
+    together = asyncio.Barrier(60)
+
+    async def answer_all_at_once(_):
+        await together.wait()
+        return web.Response()
+
+    limits = (64, resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+    async with RawTestServer(answer_all_at_once) as other:
+        flow.write_text(CALLING.replace("URL", str(other.make_url("/"))))
+        limited = running(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, limits))
+        async with limited as (_, api):
+            answers = await asyncio.gather(*(api.say("hi", chat=f"c{n}") for n in range(60)))
+    assert answers == [["Done"]] * 60
