@@ -22,7 +22,7 @@ operations = Operations()
 
 
 class UploadQuery(Struct, forbid_unknown_fields=True):
-    filename: Annotated[str, Meta(max_length=255)] = ""
+    filename: str = ""
 
 
 class LinkQuery(Struct, forbid_unknown_fields=True):

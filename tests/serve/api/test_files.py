@@ -26,3 +26,8 @@ async def test_an_upload_is_fetched_by_its_link_and_never_as_a_page(api, claimed
 async def test_a_form_is_not_taken_for_the_file(api):
     headers = {"Content-Type": "multipart/form-data; boundary=x"}
     assert (await api.call("POST", "/v1/chats/c/files", data=b"--x", headers=headers))[0] == 415
+
+
+async def test_a_long_name_is_shortened(api):
+    media = await api.ok("POST", f"/v1/chats/c/files?filename={'a' * 252}.pdf", data=b"x")
+    assert media["filename"] == "a" * 251 + ".pdf"
