@@ -13,6 +13,8 @@ from flowbot.channels.text import one_line, shorten
 from flowbot.core.files import MAX_UPLOAD_BYTES
 
 TIMEOUT_SECONDS = 60
+MAX_CONNECTIONS = 256
+"""Room for all the chats that the server sends to at once, and as many downloads."""
 MAX_CAUSE_LENGTH = 500
 DOWNLOAD_PATIENCE_SECONDS = 120
 """A message waits this long for its file, and then goes on without it."""
@@ -48,8 +50,11 @@ class Client:
     async def request(self, url: str, data: object = None) -> Response:
         """Posts the data as JSON, or without any, gets the URL."""
         if self._session is None:
-            timeout = aiohttp.ClientTimeout(TIMEOUT_SECONDS)
-            self._session = aiohttp.ClientSession(headers=self._headers, timeout=timeout)
+            self._session = aiohttp.ClientSession(
+                connector=aiohttp.TCPConnector(limit=MAX_CONNECTIONS),
+                headers=self._headers,
+                timeout=aiohttp.ClientTimeout(TIMEOUT_SECONDS),
+            )
         if data is None:
             sending = self._session.get(url)
         else:

@@ -37,7 +37,9 @@ class Gateway:
     async def keep(self, arrivals: Sequence[Arrival]) -> None:
         """A chat that has to wait holds up no other: when theirs come again, they are repeats."""
         waiting: dict[str, Exception] = {}
-        for arrival in arrivals:
+        # A download may take a minute, so the chats that need none go first.
+        slow = {each.chat_id for each in arrivals if isinstance(each, Inbound) and each.download}
+        for arrival in sorted(arrivals, key=lambda each: each.chat_id in slow):
             try:
                 if arrival.chat_id not in waiting:
                     await self._keep_one(arrival)

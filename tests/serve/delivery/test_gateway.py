@@ -180,3 +180,12 @@ async def test_a_message_goes_on_without_a_file_that_is_refused(api, arrive, cha
     await eventually(lambda: channel.sent)
     [media] = (await api.ok("GET", f"/v1/chats/{CHAT}"))["chat"]["lastMessage"]["media"]
     assert media == {"mediaType": "image", "caption": "Look"}
+
+
+async def test_a_slow_file_holds_up_no_other_chats_text(arrive, channel):
+    async def once_the_other_is_answered():
+        await eventually(lambda: channel.sent)
+        return Download(b"png", "image/png")
+
+    photo = Inbound("telegram:2", "1", Incoming.upload(Media()), {}, once_the_other_is_answered)
+    assert (await arrive(photo, *said("hi")))[0] == 200
