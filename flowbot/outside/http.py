@@ -22,8 +22,11 @@ from flowbot.outside.guard import SETTING as GUARD_SETTING
 PROXY_SETTING = "FLOWBOT_PROXY"
 # Shorter than servers keep an idle connection, since a call on a closed one is not made again.
 _KEEP_ALIVE_SECONDS = 1.5
+MAX_HEADERS = 128
 MAX_HEADER_BYTES = 64 * 2**10
 """Of one in a reply. aiohttp's own 8 kB are less than some sites' cookies and security policies."""
+# aiohttp tells these from other faults of a reply only by their words.
+_OVER_HEADER_LIMIT = re.compile("Too many headers|Got more than")
 
 
 class HttpClient:
@@ -61,6 +64,7 @@ class HttpClient:
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={"User-Agent": "flowbot"},
             middlewares=[_only_once],
+            max_headers=MAX_HEADERS,
             max_field_size=MAX_HEADER_BYTES,
         )
 
@@ -183,6 +187,9 @@ def _cause(error: Exception, request: HttpRequest) -> str:
             return os.strerror(error.errno).lower() if error.errno else "the connection failed"
         case aiohttp.ClientHttpProxyError():
             return f"the proxy answered with status {error.status}"
+        case aiohttp.ClientResponseError() if _OVER_HEADER_LIMIT.search(error.message):
+            limit = f"{MAX_HEADERS}, of {MAX_HEADER_BYTES // 2**10} KiB each"
+            return f"the reply's headers are over the limit of {limit}"
         case ValueError():
             return "the host or a header is malformed, or both `url` and a header hold a login"
     return "the reply is cut off or malformed"

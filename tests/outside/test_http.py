@@ -69,6 +69,20 @@ async def test_the_size_limit_holds_after_decompression(client, site):
         await client()(site.url)
 
 
+@pytest.mark.parametrize(
+    ("within", "past"), [((125, 1), (126, 1)), ((1, 2**16 - 4), (1, 2**16))], ids=["count", "size"]
+)
+async def test_the_limit_on_headers_is_named(client, site, within, past):
+    def with_headers(count, size):  # the site adds three of its own
+        return lambda _: web.Response(headers={f"X{n}": "a" * size for n in range(count)})
+
+    site.reply = with_headers(*within)
+    assert (await client()(site.url)).status == 200
+    site.reply = with_headers(*past)
+    with pytest.raises(NodeError, match="headers are over the limit of 128, of 64 KiB each"):
+        await client()(site.url)
+
+
 @pytest.mark.parametrize("drips", [False, True])
 async def test_a_silent_or_dripping_server_times_out(client, site, drips):
     async def reply(request):
