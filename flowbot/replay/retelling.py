@@ -59,6 +59,8 @@ class Retelling:
         self._turns_seen = 0
         self._wakes_ahead = 0
         """Delays that have passed by themselves in the replay, and not yet in the history."""
+        self._lag = 0
+        """How much earlier the replay had the latest input, and so has its question's timers."""
 
     async def begin(self, chat_id: str, fields: dict[str, Any]) -> None:
         if chat_id != self._player.chat_id:
@@ -102,6 +104,7 @@ class Retelling:
                 return
         self._claim_the_rest()
         await self._pass_time(event.at)
+        self._lag = max(event.at - self._runtime.now(), 0)
         await self._set_fields(event.fields or {})
         if step := self._inputs.step_for(event.action):
             await self._act(step, beat)
@@ -110,15 +113,16 @@ class Retelling:
         at = beat[0].event.at
         if self._wakes_ahead and (self._player.stage.unclaimed or not self._expected):
             self._wakes_ahead -= 1
+            self._claim(in_any_order=True)
             return
         # A late wake does the work of several timers at once.
         for count in range(_MOST_TIMERS_IN_A_WAKE):
             due, is_sessions = await self._next_timer()
-            is_wanted = self._expected or is_sessions or not count
+            is_wanted = self._expected or (is_sessions and due + self._lag <= at) or not count
             if not is_wanted or due > (at if count else at + _MINUTE):
                 break
             await self._act(self._wait_until(due), beat, is_wake=True)
-            self._claim()
+            self._claim(in_any_order=True)
         if due_now := [reminder for reminder in self._reminders if reminder.at <= at]:
             self._reminders = [reminder for reminder in self._reminders if reminder.at > at]
             await self._pass_time(at)
@@ -206,13 +210,20 @@ class Retelling:
         with suppress(*STEP_ERRORS):  # the replay of the whole file will report it
             await self._player.play(parse_step(step, self._runtime.flow))
 
-    def _claim(self) -> None:
-        """As many of the history's outputs as the replay has given, and those to other chats."""
+    def _claim(self, *, in_any_order: bool = False) -> None:
+        """As many of the history's outputs as the replay has given, and those to other chats.
+
+        A late wake runs the session's timers before the reminders, where a replay goes by time.
+        """
         unclaimed, chat_id = self._player.stage.unclaimed, self._player.chat_id
         while unclaimed and (self._expected or unclaimed[0].chat_id != chat_id):
             sent = unclaimed.popleft()
-            is_own = sent.chat_id == chat_id
-            self.steps += [self._expected.popleft()] if is_own else steps_for([sent], chat_id)
+            claims = steps_for([sent], chat_id)
+            if sent.chat_id == chat_id:
+                if not (in_any_order and claims and claims[0] in self._expected):
+                    claims = [self._expected[0]]
+                self._expected.remove(claims[0])
+            self.steps += claims
 
     def _claim_the_rest(self) -> None:
         """What a delay still held back belongs to the conversation; other surplus is a fault."""

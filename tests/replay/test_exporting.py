@@ -159,6 +159,23 @@ async def test_a_reminder_that_another_chat_set(live):
     assert values(await chat.export(), "start") == [{"node": "due", "input": {"at": 9}}]
 
 
+async def test_timers_that_fired_together_are_told_in_the_order_of_their_times(live):
+    chat = await live(
+        CHASING,
+        start=call("chat/schedule", "second", node="soon", **{"in": "2m"}),
+        second=call("chat/schedule", "ask", node="later", **{"in": "7m"}),
+        ask=ask("Well?"),
+        soon=say("Soon"),
+        later=say("Later"),
+        gone=say("Gone"),
+    )
+    await chat.do("hi")
+    await chat.tick(3600)
+    exported = await chat.export()
+    assert values(exported, "bot") == ["Well?", "Soon", "Still there?", "Later", "Gone"]
+    assert values(exported, "wait") == ["2m", "3m", "2m", "3m"]
+
+
 @given(
     # With both, a delay that is an hour late reorders the other timers, as no replay can.
     st.sampled_from([{"delay"}, {"reminder"}]),
@@ -172,6 +189,8 @@ async def test_a_reminder_that_another_chat_set(live):
 )
 @example({"delay"}, [("1", 0), ("hi", 0), ("hi", 3)])
 @example({"delay", "reminder"}, [("1", 0), ("hi", 4000), ("hi", 3)])
+@example({"delay", "reminder"}, [("1", 0), ("hi", 4000), ("tick", 3)])
+@example({"reminder"}, [("hi", 700), ("tick", 301)])
 async def test_timers_that_fire_late_or_never(live, timers, moves):
     chat = await live(
         CHASING,

@@ -207,7 +207,7 @@ def test_a_comment_within_a_step_that_leaves_brackets_stays(path):
     before = "conversations:\n  a: [user: hi, bot: Name?, {bot:  # one\n    x}, wait: 1s]\n"
     result, after = updated(path, before)
     assert_passes(result)
-    assert after.split() == "conversations: a: [user: hi, bot: Name?, # one wait: 1s]".split()
+    assert " ".join(after.split()) == "conversations: a: [user: hi, bot: Name?, # one wait: 1s]"
 
 
 def test_a_file_that_passes_is_not_touched(path):
