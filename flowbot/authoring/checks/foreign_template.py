@@ -1,4 +1,4 @@
-"""`{{name}}` and `${name}`, which other tools fill in and a flow leaves as they are."""
+"""`{{name}}`, `${name}` and `%chat.title%`, which look like templates and stay as they are."""
 
 import re
 from contextlib import suppress
@@ -6,12 +6,15 @@ from contextlib import suppress
 from flowbot.authoring.analysis import Analysis
 from flowbot.authoring.analysis.texts import texts_in
 from flowbot.language.errors import SourceError
+from flowbot.language.providers import PROVIDERS
 from flowbot.language.templates.syntax import parse
 
 CODE = "foreign-template"
 
 _NAME = r" ?[^\W\d][\w.:]{0,80} ?"
-_FOREIGN = re.compile(rf"\{{\{{{_NAME}\}}\}}|\$\{{{_NAME}\}}")
+_PROVIDER = f"(?:{'|'.join(PROVIDERS)})"
+_MISWRITTEN = rf"%(?:{_PROVIDER}\.| {_PROVIDER}:)[^\W\d][\w.]{{0,200}}(?: ?%|\|\w+)"
+_FOREIGN = re.compile(rf"\{{\{{{_NAME}\}}\}}|\$\{{{_NAME}\}}|{_MISWRITTEN}")
 _LAYOUT = re.compile(r"(?i)(format|template)$")
 """The name of a param that another system fills in itself, like a CRM's `titleFormat`."""
 
@@ -21,7 +24,7 @@ def check(analysis: Analysis) -> None:
     for node in analysis.flow.nodes.values():
         for path, text in texts_in(node.written, node.params_path):
             is_for_others = node.kind.traits.outside and _LAYOUT.search(str(path[-1]))
-            if "{" in text and not is_for_others and (found := _outside_templates(text)):
+            if not is_for_others and _FOREIGN.search(text) and (found := _outside_templates(text)):
                 message = (
                     f"`{found}` is no template, so it stays as it is; "
                     "write one like `%chat:title%` or `%state:node.NAME.text%`"

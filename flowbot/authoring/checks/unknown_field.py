@@ -4,9 +4,11 @@ from collections.abc import Collection
 
 from flowbot.authoring.analysis import Analysis
 from flowbot.authoring.analysis.reads import Read
-from flowbot.authoring.analysis.records import model_of
+from flowbot.authoring.analysis.records import collection_of, model_of
+from flowbot.core.records import RECORD_FIELDS
 from flowbot.engine.views import CHAT_FIELDS
 from flowbot.flow.near_names import NearNames
+from flowbot.language.expressions import Expression
 
 CODE = "unknown-field"
 
@@ -23,6 +25,23 @@ def check(analysis: Analysis) -> None:
     for read in analysis.reads:
         if message := _fault_of(analysis, read):
             analysis.warn_of(read, CODE, message)
+    for node in filter(collection_of, flow.nodes.values()):
+        for path, expression in node.uses.compiled:
+            if path[-1] == "if" and isinstance(expression, Expression):
+                for keys in sorted(expression.paths):
+                    if message := _fault_in_condition(keys, model_of(flow, node)):
+                        report.warning(path, CODE, message)
+
+
+def _fault_in_condition(keys: tuple[str, ...], model: Collection[str] | None) -> str:
+    match keys:
+        case ["record", name, *_] if name not in RECORD_FIELDS:
+            if model and name in model:
+                return f"a record has no `{name}`; write `record.data.{name}`"
+            return _lacks("a record", name, RECORD_FIELDS)
+        case ["record", "data", name, *_] if model and name not in model:
+            return _lacks("the record's model", name, model)
+    return ""
 
 
 def _fault_of(analysis: Analysis, read: Read) -> str:
@@ -37,6 +56,8 @@ def _fault_of(analysis: Analysis, read: Read) -> str:
         whose = f"the result of `{node.name}`"
         if name == "response" and node.kind.traits.http:
             return f"{whose} has no `response`; give that node `keepResponse: true`"
+        if not fields:
+            return f"{whose} is a single value, with no `{name}`; end the path at `{node.name}`"
         return _lacks(whose, name, fields)
     model = model_of(analysis.flow, node) if name == "data" and inner else None
     if model and inner[0] not in model:

@@ -24,6 +24,8 @@ def check(analysis: Analysis) -> None:
             for name in sorted(expression.variables - {*given, *_misplaced(analysis, node)}):
                 home = "vars" if "vars" in node.kind.model_fields else "params"
                 remedy = f'add it under `{home}`, or write "{name}" for text'
+                if name in ("data", "record") and path[-1] == "where":
+                    remedy = "`where` sees the fields of `data` by their own names"
                 remedy = NearNames(given).remedy(name, remedy)
                 word = re.search(rf'(?<![\w."]){re.escape(name)}\b', expression.source)
                 place = report.within(path, expression.source, word.start() if word else 0)

@@ -48,6 +48,11 @@ class Expression:
         return frozenset(variable.path[0] for variable in self._parts(Variable))
 
     @property
+    def paths(self) -> frozenset[tuple[str, ...]]:
+        """The same names, each with what follows its dots."""
+        return frozenset(variable.path for variable in self._parts(Variable))
+
+    @property
     def quoted(self) -> frozenset[str]:
         return frozenset(quoted.name for quoted in self._parts(Quoted))
 

@@ -44,6 +44,10 @@ def test_other_commas_pass(lines):
         (say("%chat:title%, it is ${price}"), True),
         (get(key="{{chat.id}}"), True),
         (say('%chat:crmData|hbTpl("{{name}}")%'), False),
+        (say("Hi %chat.title%"), True),
+        (say("Hi %state.store.name|trim%"), True),
+        (say("Hi % chat:title %"), True),
+        (say("Save 50% time: 20% more"), False),
         (say("Fill in {{1}}, for $5 {or so}"), False),
     ],
 )

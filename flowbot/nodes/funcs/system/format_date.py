@@ -20,7 +20,7 @@ def _formatter(source: str) -> Callable[[datetime, str], str]:
     return compile_format(source)
 
 
-class FormatDate(Func, name="system/formatDate"):
+class FormatDate(Func, name="system/formatDate", result=()):
     """Writes a date as text, with the names of days and months in the session's language.
 
     The result is that text.
