@@ -1,18 +1,22 @@
 """What `flowbot explore` does and prints."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import tzinfo
+from pathlib import Path
 
 import click
 
 from flowbot.authoring.explore import Exploration, Finding, explore
 from flowbot.cli.printing import counted, progress_bar, warn
 from flowbot.cli.testing import coverage_lines
+from flowbot.core.errors import InputError
 from flowbot.core.terminal import printable
 from flowbot.flow.loading import load_flow
 from flowbot.flow.model import Flow
 from flowbot.nodes.catalog import Catalog
+from flowbot.replay.finding import is_conversation_file
 from flowbot.replay.stores import throwaway
 from flowbot.replay.writing import conversations_text, flow_seen_from, replace_file, step_lines
 
@@ -31,6 +35,8 @@ class ExploreRun:
         """Gives the exit status."""
         flow = load_flow(self.flow_path, Catalog(self.plugins))
         named = flow_seen_from(self.write, self.flow_path) if self.write else ""
+        if self.write:
+            _check_replaceable(Path(self.write))
         found = asyncio.run(self._explore(flow))
         for finding in found.findings:
             click.echo(_finding_text(finding))
@@ -62,6 +68,17 @@ class ExploreRun:
                     zone=self.zone,
                     progress=bar,
                 )
+
+
+def _check_replaceable(path: Path) -> None:
+    """A slip in the name must not cost another flow."""
+    with suppress(OSError):  # writing will report it
+        if is_conversation_file(path.name) or not path.is_file():
+            return
+        if (held := path.read_bytes()).strip() and b"\nconversations:" not in held:
+            raise InputError(
+                f"{path} holds no conversations; name a file that ends in `.chat.yaml`"
+            )
 
 
 def _finding_text(finding: Finding) -> str:

@@ -27,6 +27,17 @@ def test_a_missing_store_is_named_and_replaces_no_backup(tmp_path, store):
     assert (list(tmp_path.iterdir()), backup.read_text()) == ([backup], "kept")
 
 
+@pytest.mark.parametrize("name", ["flow.yaml", "old.db", "store"])
+def test_an_export_replaces_no_flow_and_no_store(name):
+    store = ("--store", "sqlite:///store")
+    flowbot("data", "set", "c", "k", "{}", *store)
+    flowbot("data", "set", "c", "k", "{}", "--store", "sqlite:///old.db")
+    Path("flow.yaml").write_text("nodes: {}")
+    before = Path(name).read_bytes()
+    assert "would be lost" in flowbot("data", "export", "-o", name, *store, status=1).stderr
+    assert Path(name).read_bytes() == before
+
+
 @pytest.mark.parametrize("action", [("list",), ("export",), ("delete",), ("get", "k")])
 def test_a_misspelt_collection_is_pointed_out(action):
     flowbot("data", "set", "answers", "k", "{}")

@@ -155,5 +155,14 @@ def test_the_flow_is_never_overwritten():
     assert Path("flow.yaml").read_text() == flow_text(start=say())
 
 
+def test_only_conversations_are_overwritten():
+    Path("other.yaml").write_text(other := flow_text(start=ask()))
+    assert "holds no conversations" in explore("--write", "other.yaml", start=say()).stderr
+    assert Path("other.yaml").read_text() == other
+    for text in ("One", "Two"):
+        assert explore("--write", "tests.yaml", start=say(text)).exit_code == 0
+        assert f"bot: {text}" in Path("tests.yaml").read_text()
+
+
 def test_a_text_cannot_steer_the_terminal():
     assert "\x1b" not in explore(start=say("\x1b]0;title\x07 %state:store.name%")).output

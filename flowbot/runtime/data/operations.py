@@ -32,6 +32,12 @@ Instant = str | int | date
 
 _FORMATS: dict[str, Format] = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+_NO_EXPORTS = (".yaml", ".yml", ".db", ".sqlite", ".sqlite3")
+
+
+def _is_flow_or_store(path: Path) -> bool:
+    """By its name, since closing an open SQLite file would drop this process's locks on it."""
+    return path.is_file() and (path.suffix.lower() in _NO_EXPORTS or Path(f"{path}-wal").exists())
 
 
 def _quiet(*_: object) -> None:
@@ -135,6 +141,8 @@ class Data:
         if Path(file).suffix.lower() in _WORKBOOKS:
             raise InputError(f"cannot write a workbook, {file}; use .csv, which spreadsheets open")
         try:
+            if _is_flow_or_store(Path(file)):
+                raise InputError(f"{file} would be lost; export to a .jsonl or .csv file")
             return await export.to_file(Path(file), _format(format, file) or "jsonl", progress)
         except OSError as error:
             raise InputError(f"cannot write {file}: {error.strerror}") from None
