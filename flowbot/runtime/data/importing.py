@@ -136,8 +136,11 @@ class Import:
             records = declarations.records_for(collection, item.data)
             declared = records.declaration(collection) if key else None
             model = declared.model if declared else None
-            if model and key not in model and isinstance(item.data, dict):
-                item.data.pop(key, None)
+            if key and model and key not in model and isinstance(item.data, dict):
+                # A sheet's key column is found in any case.
+                alike = (name for name in item.data if name.casefold() == key.casefold())
+                if (field := key if key in item.data else next(alike, key)) not in model:
+                    item.data.pop(field, None)
             fitted = records.check(collection, item, now, Terms(expires_at))
             if not is_whole:
                 return item

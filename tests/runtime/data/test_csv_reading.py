@@ -115,3 +115,12 @@ async def test_a_model_decides_what_is_text(memory):
     data = data_of(memory, Collection("c", model=model))
     await load(data, "id,code,n\n1,1.10,\n", key="id")
     assert await stored(data) == {"1": {"code": "1.10", "n": 0}}
+
+
+@pytest.mark.parametrize(("key", "kept"), [("sku", {}), ("SKU", {}), ("sku", {"SKU": "007"})])
+async def test_a_key_column_in_any_case_stays_only_if_the_model_has_it(memory, key, kept):
+    model = {name: ModelField("string") for name in ("name", *kept)}
+    await load(
+        data := data_of(memory, Collection("c", model=model)), "SKU,name\n007,Tea\n", key=key
+    )
+    assert await stored(data) == {"007": {"name": "Tea", **kept}}
