@@ -28,8 +28,8 @@ Checks = Iterable[tuple[str, Callable[[], object]]]
 def to_instant(value: Any) -> int:
     try:
         return dates.to_millis(dates.to_datetime(value, UTC))
-    except EvaluationError as error:
-        raise ValueError(str(error)) from None
+    except EvaluationError:
+        raise ValueError("must be ISO text, such as 2027-01-31T09:30, or epoch ms") from None
 
 
 def _data(value: Any) -> Any:

@@ -50,7 +50,7 @@ async def test_params_that_turn_out_wrong_fail(params):
         ({"expiresIn": 0, "expiresInUnit": "days"}, "expiresIn"),
         ({"expiresIn": 1}, "go together"),
         ({**AN_HOUR, "expiresAt": NOW}, "either"),
-        ({"expiresAt": "soon"}, "not a date"),
+        ({"expiresAt": "soon"}, "`expiresAt` must be ISO text"),
         ({**AN_HOUR, "collection": "my notes"}, "may hold only"),
         ({**AN_HOUR, "collection": "c" * 101}, "the limit is 100"),
         ({**AN_HOUR, "key": "k" * 201}, "the limit is 200"),
