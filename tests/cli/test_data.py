@@ -27,6 +27,18 @@ def test_a_missing_store_is_named_and_replaces_no_backup(tmp_path, store):
     assert (list(tmp_path.iterdir()), backup.read_text()) == ([backup], "kept")
 
 
+@pytest.mark.parametrize("name", ["backup.jsonl", "backup.csv"])
+@pytest.mark.parametrize("slip", [("typo",), ("c", "--namespace", "typo")])
+def test_an_export_of_nothing_replaces_no_backup(name, slip):
+    flowbot("data", "set", "c", "k", "{}")
+    for _ in range(2):
+        flowbot("data", "export", *slip, "-o", name)
+    flowbot("data", "export", "c", "-o", name)
+    before = Path(name).read_bytes()
+    assert "left as it was" in flowbot("data", "export", *slip, "-o", name, status=1).stderr
+    assert Path(name).read_bytes() == before
+
+
 @pytest.mark.parametrize("name", ["flow.yaml", "old.db", "store"])
 def test_an_export_replaces_no_flow_and_no_store(name):
     store = ("--store", "sqlite:///store")

@@ -11,6 +11,7 @@ from typing import IO
 
 import msgspec
 
+from flowbot.core.errors import InputError
 from flowbot.core.records import WholeRecord
 from flowbot.runtime.data.csv_writing import CsvWriter, field_names
 from flowbot.runtime.data.entries import Format, Progress
@@ -29,7 +30,14 @@ class Export:
         with _replacing(path) as stream:
             if format == "csv":
                 stream.write(codecs.BOM_UTF8)  # or Excel takes it for a local code page
-            return await self.to_stream(stream, format, progress)
+            count = await self.to_stream(stream, format, progress)
+            # A slip in the collection or the namespace must not cost the last backup.
+            if not count and path.is_file() and path.stat().st_size > stream.tell():
+                raise InputError(
+                    f"there are no records to export, so {path} is left as it was; "
+                    "check the collection and the namespace, or delete that file first"
+                )
+            return count
 
     async def to_stream(self, stream: IO[bytes], format: Format, progress: Progress) -> int:
         total = sum([await self._records.count(name, self._now) for name in self._collections])
