@@ -244,3 +244,12 @@ async def test_a_trimmed_history_begins_with_a_session(live):
     exported = await chat.export()
     assert values(exported, "user")[0] == "hi"
     assert "no longer kept" in exported.notes[0]
+
+
+async def test_a_call_that_failed_before_it_was_sent(live, monkeypatch):
+    monkeypatch.delenv("CRM_URL", raising=False)
+    request = call("system/request", "resolved", url="%env:CRM_URL%") | {"on_failure": "sorry"}
+    chat = await live(start=request, sorry=say("Sorry"))
+    await chat.do("hi")
+    [mock] = values(await chat.export(), "mock")
+    assert "CRM_URL is not set" in mock["fail"]
