@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 
 from flowbot.authoring.checks import check_flow
+from flowbot.flow.garbage import uncollected
 from flowbot.flow.source import parse_source
 
 SIZES = (1_000, 10_000)
@@ -66,7 +67,8 @@ def main() -> int:
         check_flow(parse_source("warm-up", flow_of(shape, 10)))
         for size in SIZES:
             source, began = flow_of(shape, size), time.process_time()
-            found = check_flow(parse_source("flow", source))
+            with uncollected():  # as `flowbot check` does
+                found = check_flow(parse_source("flow", source))
             seconds = time.process_time() - began
             slowest = max(slowest, seconds * 1000 / size)
             print(f"{shape.__name__:16}{size:>7,} nodes{len(found):>8,} findings{seconds:7.2f} s")

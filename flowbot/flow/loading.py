@@ -6,6 +6,7 @@ from typing import Any
 
 from flowbot.core.outcomes import BUILT_IN_ROUTES
 from flowbot.flow.diagnostics import Report
+from flowbot.flow.garbage import uncollected
 from flowbot.flow.model import Flow
 from flowbot.flow.node_compiler import NodeCompiler
 from flowbot.flow.outline import outline_of, setting_names
@@ -17,6 +18,7 @@ from flowbot.nodes.settings import Settings
 from flowbot.nodes.types import Mark
 
 
+@uncollected()
 def load_flow(path: str | os.PathLike[str], catalog: Catalog | None = None) -> Flow:
     """Raises FlowError unless the flow can run. Its warnings are in `flow.report`."""
     flow = compile_flow(read_source(path), catalog)

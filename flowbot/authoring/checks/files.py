@@ -1,15 +1,15 @@
 """Checks the files and folders that a user names, each file once."""
 
-import gc
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from flowbot.authoring.checks import check_flow
 from flowbot.core.errors import InputError
 from flowbot.flow.diagnostics import Diagnostic, FlowError, Report
+from flowbot.flow.garbage import uncollected
 from flowbot.flow.loading import load_flow
 from flowbot.flow.source import read_source
 from flowbot.flow.yaml_reader import MAX_BYTES
@@ -40,19 +40,7 @@ def check_paths(paths: Iterable[str], catalog: Catalog) -> dict[str, list[Diagno
     return found
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """All that is built stays in use, and collecting would double the time for 10,000 nodes."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_uncollected()
+@uncollected()
 def _check_file(file: str, catalog: Catalog) -> list[Diagnostic]:
     try:
         report = read_source(file)
