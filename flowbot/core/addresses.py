@@ -25,7 +25,9 @@ def read_addresses(text: str, what: str) -> list[str]:
 
 def _bare(entry: str, what: str) -> str:
     address = named[1].strip() if (named := _NAMED.fullmatch(entry)) else entry
-    if len(address) <= MAX_ADDRESS_LENGTH and (parts := _BARE.fullmatch(address)):
+    if len(address) > MAX_ADDRESS_LENGTH:
+        raise NodeError(f"{what} is no email address: it has over {MAX_ADDRESS_LENGTH} characters")
+    if parts := _BARE.fullmatch(address):
         with suppress(UnicodeError):
             return f"{parts[1]}@{parts[2].encode('idna').decode()}"
     raise NodeError(f"{what} is no email address")

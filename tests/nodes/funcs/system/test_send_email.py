@@ -51,6 +51,11 @@ async def test_what_is_no_address_sends_nothing(run_node, mail, text):
     assert not mail.envelopes
 
 
+async def test_a_long_address_is_told_its_limit(run_node, mail):
+    ran = await run_node(func("sendEmail", to=TEXT), {"text": "a" * 250 + "@b.cd"})
+    assert "over 254 characters" in ran.error
+
+
 async def test_only_the_authors_markup_is_markup(bot_with, mail):
     keep = func("storeValue", key="line", value=f"<b>{TEXT}</b>", then="mail")
     send = func("sendEmail", to=DESK, content=["%state:store.line%", f"<i>{TEXT}</i>"])
