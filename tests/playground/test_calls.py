@@ -14,6 +14,12 @@ async def test_a_real_call_is_made_once_however_often_it_is_played_again(parcel,
     assert len(site.seen) == 1
 
 
+async def test_a_long_reply_is_played_again_whole(parcel, site):
+    site.answers({"town": "York", "notes": "x" * 300_000})
+    await parcel.play("hi", "7")
+    assert "Now in York" in texts(await parcel.edit("In %", "Now in %"))
+
+
 async def test_an_edit_never_makes_a_call(parcel, site):
     await parcel.edit("on_complete: track", "on_complete: sorry")
     await parcel.play("hi", "7")

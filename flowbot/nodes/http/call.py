@@ -16,8 +16,6 @@ from flowbot.nodes.step import Step
 from flowbot.nodes.types import OrSwitch, Unrendered, Url
 
 DEFAULT_MAX_SEND_BYTES = 20 * 2**20
-MAX_WITNESSED_CHARACTERS = 256_000
-"""A longer reply is left out of the chat's history, and so of an exported test."""
 _MAY_BE_URL = r"(?i)\s*(https?://.|[htps]*:?/*%)"
 
 
@@ -75,7 +73,7 @@ async def exchange(step: Step, request: HttpRequest, parse: Parse, *, needed: bo
         raise
     answer = read_reply(response, parse, needed=needed)
     mock: dict[str, Any] = {"status": answer.status}
-    if 0 < len(answer.text) <= MAX_WITNESSED_CHARACTERS:
+    if answer.text:
         if answer.format == "json" and isinstance(answer.value, dict | list):
             mock["body"] = answer.value
         else:
