@@ -1,6 +1,5 @@
 """What the engine gets from the runtime. Each part is made when a flow first needs it."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from flowbot.store.chats import ChatBackend
 from flowbot.store.records import Records
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    from anyio import CapacityLimiter
 
     from flowbot.core.files import FileStore
     from flowbot.core.outside import Outside
@@ -63,16 +62,17 @@ class Services:
         await self._chats.begin(chat_id, "", event.at, event_id, encode(event))
 
     def in_thread(self, work: Callable[[], Any]) -> Awaitable[Any]:
-        return asyncio.get_running_loop().run_in_executor(self._threads, work)
+        # Its threads are daemons. Python would not exit while an executor's is stuck.
+        from anyio.to_thread import run_sync
+
+        return run_sync(work, abandon_on_cancel=True, limiter=self._threads)
 
     async def close(self) -> None:
         if "outside" in vars(self):
             await self.outside.close()
-        if "_threads" in vars(self):
-            self._threads.shutdown(wait=False)
 
     @cached_property
-    def _threads(self) -> "Executor":
-        from concurrent.futures import ThreadPoolExecutor
+    def _threads(self) -> "CapacityLimiter":
+        from anyio import CapacityLimiter
 
-        return ThreadPoolExecutor(MAX_THREADS, "flowbot-plugin")
+        return CapacityLimiter(MAX_THREADS)

@@ -5,7 +5,6 @@ import os
 import signal
 import socket
 import sys
-import threading
 from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -18,7 +17,6 @@ from flowbot.serve.connection import BoundedConnection
 
 STOP_SECONDS = 40
 """How long work under way may take after a stop. A flow's request may take 10 + 30 s."""
-EXIT_SECONDS = 2
 KEEP_ALIVE_SECONDS = 75
 """Longer than proxies keep an idle connection, or they would send on one that is closing."""
 BACKLOG = 2048
@@ -44,22 +42,13 @@ def url_of(listener: socket.socket) -> str:
 
 
 def run(main: Coroutine[Any, Any, None]) -> None:
+    _allow_open_files()
     if sys.platform == "win32":
         asyncio.run(main)
     else:
         import uvloop
 
         uvloop.run(main)
-
-
-def run_to_exit(main: Coroutine[Any, Any, None]) -> None:
-    """For all that a process has left to do."""
-    _allow_open_files()
-    run(main)
-    # Python would wait for a blocking plug-in's thread, whose result nobody wants any more.
-    deadline = threading.Timer(EXIT_SECONDS, os._exit, [0])
-    deadline.daemon = True
-    deadline.start()
 
 
 def _allow_open_files() -> None:

@@ -18,7 +18,7 @@ from flowbot.core.errors import FlowbotError
 from flowbot.serve.app import build_app
 from flowbot.serve.logs import describe, log, log_as_json
 from flowbot.serve.metrics import SHARED_FOLDER
-from flowbot.serve.running import STOP_SIGNALS, HttpServer, handling, run_to_exit
+from flowbot.serve.running import STOP_SIGNALS, HttpServer, handling, run
 from flowbot.serve.service import WATCH_SECONDS, open_service
 from flowbot.serve.settings import Settings
 
@@ -61,7 +61,7 @@ def _stop_with(parent: BaseProcess, server: HttpServer) -> None:
 def _be_worker(settings: Settings, listener: socket.socket, leads: bool) -> None:
     log_as_json()
     try:
-        run_to_exit(work(settings, listener, leads=leads))
+        run(work(settings, listener, leads=leads))
     except Exception as error:
         log(logging.ERROR, "a worker failed", **describe(error))
         sys.exit(1)

@@ -47,7 +47,7 @@ def command(
     """
     require_serve_extra()
     from flowbot.playground.running import run_playground
-    from flowbot.serve.running import run_to_exit, url_of
+    from flowbot.serve.running import run, url_of
 
     def announce(bench: "Workbench") -> None:
         for diagnostic in bench.diagnostics:
@@ -58,7 +58,7 @@ def command(
             _open_browser(url_of(listener))
 
     with _listen(port) as listener:
-        run_to_exit(run_playground(flow_path, store, zone, plugins, listener, announce))
+        run(run_playground(flow_path, store, zone, plugins, listener, announce))
 
 
 def _listen(port: int | None) -> "socket.socket":

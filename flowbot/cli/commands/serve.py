@@ -39,7 +39,7 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
     """
     require_serve_extra()
     from flowbot.serve.logs import log, log_as_json, without_source
-    from flowbot.serve.running import listen, run, run_to_exit, url_of
+    from flowbot.serve.running import listen, run, url_of
     from flowbot.serve.settings import read_token
     from flowbot.serve.workers import Supervisor, check_service, work
     from flowbot.store.files import URL_SETTING
@@ -61,7 +61,7 @@ def command(host: str, port: int, workers: int, **options: Any) -> None:
         if warnings := without_source(flow.report.diagnostics):
             log(logging.WARNING, "the flow has warnings", warnings=warnings)
         if workers == 1:
-            run_to_exit(work(settings, listener))
+            run(work(settings, listener))
         else:
             Supervisor(settings, listener, workers).run()
 

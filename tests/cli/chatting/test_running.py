@@ -166,6 +166,28 @@ def test_a_timer_fires_on_a_silent_pipe_and_ctrl_c_still_records():
     assert "- wait: 0.2s\n    - bot: Due?\n" in Path("a.chat.yaml").read_text()
 
 
+STUCK = """\
+import threading
+from flowbot import Func
+
+class Stuck(Func, name="crm/stuck"):
+    def run(self, step):
+        print("stuck", flush=True)
+        threading.Event().wait()
+"""
+
+
+def test_ctrl_c_ends_a_run_whose_plug_in_is_stuck():
+    Path("stuck.py").write_text(STUCK)
+    write_flow(start=call("crm/stuck"))
+    with spawn("--plugin", "stuck.py") as process:
+        process.stdin.write(b"hi\n")
+        process.stdin.flush()
+        assert process.stdout.readline() == b"stuck\n"
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 130
+
+
 def test_a_plain_run_imports_nothing_that_it_does_not_need():
     write_flow(**ECHO)
     command = [sys.executable, "-X", "importtime", "-m", "flowbot", "run", "flow.yaml"]
