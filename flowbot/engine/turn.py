@@ -52,6 +52,8 @@ class Turn:
     shows_env = True
     is_aborted = False
     """It only reports why the first try at its event came to nothing."""
+    witnessed = 0
+    """Counts also the facts that a sensitive session does not keep."""
     _earlier: list[Entry] | None = None
     _has_whole_history = False
 
@@ -188,6 +190,7 @@ class Turn:
             self.chat.department_id = department
 
     def witness(self, kind: str, value: Any) -> None:
+        self.witnessed += 1
         if tell := self.world.harness.witness:
             tell(self.node, kind, value)
         if self.session.sensitive_until <= self.now:

@@ -37,7 +37,7 @@ async def _prepare(turn: Turn, node: Node) -> None:
 
 async def visit(turn: Turn, node: Node) -> tuple[Outcome, Seen]:
     """The long way through a node: for one that needs preparing, or when a harness looks on."""
-    harness, seen, facts = turn.world.harness, UNSEEN, len(turn.facts)
+    harness, seen, witnessed = turn.world.harness, UNSEEN, turn.witnessed
     try:
         await _prepare(turn, node)
         if harness.observe:
@@ -56,9 +56,9 @@ async def visit(turn: Turn, node: Node) -> tuple[Outcome, Seen]:
         return await visit(turn, node)
     except Exception as error:
         outcome = failure_from(error, turn, node)
-    # An HTTP call leaves a fact of its own, unless its node fails before it is sent.
-    is_unsent = isinstance(outcome, Failed) and len(turn.facts) == facts
-    if node.kind.traits.outside and (is_unsent or not node.kind.traits.http):
+    # An HTTP node witnesses its own reply, if it gets one.
+    has_no_reply = isinstance(outcome, Failed) and turn.witnessed == witnessed
+    if node.kind.traits.outside and (has_no_reply or not node.kind.traits.http):
         _witness(turn, outcome)
     return outcome, seen
 

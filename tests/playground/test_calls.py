@@ -1,3 +1,4 @@
+import pytest
 from aiohttp import web
 
 from flowbot.playground import calls
@@ -18,6 +19,19 @@ async def test_a_long_reply_is_played_again_whole(parcel, site):
     site.answers({"town": "York", "notes": "x" * 300_000})
     await parcel.play("hi", "7")
     assert "Now in York" in texts(await parcel.edit("In %", "Now in %"))
+
+
+@pytest.mark.parametrize("action", ["start", "stop"])
+async def test_a_refused_call_is_remembered_once_also_in_a_sensitive_session(parcel, site, action):
+    replies = iter([web.Response(status=500), web.json_response({"town": "York"})])
+    site.reply = lambda _: next(replies)
+    hide = f"type: func, func_type: chat, func_id: sensitiveSession, params: {{action: {action}}}"
+    await parcel.edit("on_complete: track}", f"on_complete: a}}\na: {{{hide}, on_complete: track}}")
+    await parcel.edit("on_failure: sorry", "on_failure: track")
+    await parcel.play("hi", "7")
+    view = await parcel.edit("In %", "Now in %")
+    assert [visit["node"] for visit in view["played"][1]["visits"]].count("track") == 2
+    assert "Now in York" in texts(view)
 
 
 async def test_an_edit_never_makes_a_call(parcel, site):

@@ -2,6 +2,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from aiohttp import web
 from hypothesis import example, given
 from hypothesis import strategies as st
 
@@ -253,3 +254,12 @@ async def test_a_call_that_failed_before_it_was_sent(live, monkeypatch):
     await chat.do("hi")
     [mock] = values(await chat.export(), "mock")
     assert "CRM_URL is not set" in mock["fail"]
+
+
+async def test_a_call_that_got_no_reply(live, site):
+    site.reply = lambda request: request.transport.abort() or web.Response()
+    request = call("system/request", "resolved", url=site.url) | {"on_failure": "sorry"}
+    chat = await live(start=request, sorry=say("Sorry"))
+    await chat.do("hi")
+    [mock] = values(await chat.export(), "mock")
+    assert "it closed the connection without a reply" in mock["fail"]

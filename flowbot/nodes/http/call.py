@@ -6,7 +6,6 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, WithJsonSchema
 
-from flowbot.core.errors import NodeError
 from flowbot.core.outside import HttpRequest
 from flowbot.language.templates import Context
 from flowbot.language.values import to_text
@@ -66,12 +65,7 @@ class HttpFunc(Func):
 
 async def exchange(step: Step, request: HttpRequest, parse: Parse, *, needed: bool) -> Answer:
     """Makes the call, and notes the mock with which a test would take the same way."""
-    try:
-        response = await step.outside.http(request)
-    except NodeError as error:
-        step.witness("mock", {"fail": str(error)})
-        raise
-    answer = read_reply(response, parse, needed=needed)
+    answer = read_reply(await step.outside.http(request), parse, needed=needed)
     mock: dict[str, Any] = {"status": answer.status}
     if answer.text:
         if answer.format == "json" and isinstance(answer.value, dict | list):
