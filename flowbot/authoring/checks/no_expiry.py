@@ -12,7 +12,7 @@ from flowbot.authoring.analysis.records import SET, WRITERS, collection_of
 from flowbot.authoring.analysis.routes import Edge
 from flowbot.core.record_limits import DECLARE
 from flowbot.flow.model import Node
-from flowbot.nodes.funcs.data_storage.params import literal
+from flowbot.nodes.funcs.data_storage.params import gives_expiry, literal
 
 CODE = "no-expiry"
 
@@ -21,8 +21,9 @@ def check(analysis: Analysis) -> None:
     flow = analysis.flow
     writers = [node for node in flow.nodes.values() if node.kind.traits.name in WRITERS]
     created: dict[str, set[str | None]] = defaultdict(set)
-    for node in filter(_has_expiry, writers):
-        created[collection_of(node)].add(_key_of(node))
+    for node in writers:
+        if gives_expiry(node.written):
+            created[collection_of(node)].add(_key_of(node))
     # A `watch` hands its sessions records that exist.
     exempt = {*flow.settings.collections, *(t.watch for t in flow.settings.triggers.values())}
     suspects = {
@@ -44,14 +45,10 @@ def check(analysis: Analysis) -> None:
             analysis.report.warning(node.params_path, CODE, message, key=True)
 
 
-def _has_expiry(node: Node) -> bool:
-    return "expiresIn" in node.written or "expiresAt" in node.written
-
-
 def _creates_without_expiry(node: Node) -> bool:
     """An `if` may well demand that the record exists."""
     is_update = node.kind.traits.name != SET or bool(node.written.get("merge"))
-    return is_update and not _has_expiry(node) and "if" not in node.written
+    return is_update and not gives_expiry(node.written) and "if" not in node.written
 
 
 def _key_of(node: Node) -> str | None:

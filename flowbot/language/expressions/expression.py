@@ -45,7 +45,7 @@ class Expression:
     @property
     def variables(self) -> frozenset[str]:
         """The names used without quotes, up to their first dot."""
-        return frozenset(variable.path[0] for variable in self._parts(Variable))
+        return frozenset(path[0] for path in self.paths)
 
     @property
     def paths(self) -> frozenset[tuple[str, ...]]:

@@ -4,7 +4,7 @@ import csv
 import re
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from itertools import chain, islice, zip_longest
@@ -74,7 +74,7 @@ def _find_header(head: list[str], key: str) -> tuple[int, str]:
                 row = next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True), [])
                 names = [name for cell in row if (name := read_text(cell))]
                 widest = max(widest, names, key=len)
-                if _index_of(key, names) is not None:
+                if key_column(key, names):
                     found.append((len(names) == 1, above, -len(row), delimiter))
     if not found:
         shown = ", ".join(name[:40] for name in widest[:20])
@@ -94,9 +94,10 @@ def _is_heading(row: list[str], header: list[str], delimiter: str) -> bool:
     return row == header or (delimiter == "|" and bool(_RULE.fullmatch("|".join(row))))
 
 
-def _index_of(key: str, names: list[str]) -> int | None:
-    alike = (index for index, name in enumerate(names) if name.casefold() == key.casefold())
-    return names.index(key) if key in names else next(alike, None)
+def key_column(key: str, names: Sequence[str]) -> str | None:
+    """The name spelt just so, or else the first that differs only in case."""
+    alike = (name for name in names if name.casefold() == key.casefold())
+    return key if key in names else next(alike, None)
 
 
 def _check_new(seen: sqlite3.Connection, entry: Entry, number: int) -> None:
@@ -117,7 +118,7 @@ class _Sheet:
         self, header: list[str], delimiter: str, reading: Reading, declared: Declarations
     ) -> None:
         self._names = names = list(map(read_text, header))
-        self._key = names[_index_of(reading.key or KEY, names) or 0]
+        self._key = key_column(reading.key or KEY, names) or names[0]
         self._keeps_key = self._key.casefold() != KEY
         self._reading = reading
         self._declared = declared

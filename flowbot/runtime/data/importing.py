@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from flowbot.core.errors import InputError, StoreError
 from flowbot.core.records import MAX_BATCH_LENGTH, Item, Terms, WholeRecord
-from flowbot.runtime.data.csv_reading import read_csv
+from flowbot.runtime.data.csv_reading import key_column, read_csv
 from flowbot.runtime.data.declarations import Declarations
 from flowbot.runtime.data.entries import Entry, LineError, Progress, Reading, checked_instant
 from flowbot.runtime.data.json_lines import read_json_lines
@@ -137,10 +137,9 @@ class Import:
             declared = records.declaration(collection) if key else None
             model = declared.model if declared else None
             if key and model and key not in model and isinstance(item.data, dict):
-                # A sheet's key column is found in any case.
-                alike = (name for name in item.data if name.casefold() == key.casefold())
-                if (field := key if key in item.data else next(alike, key)) not in model:
-                    item.data.pop(field, None)
+                field = key_column(key, list(item.data))
+                if field and field not in model:
+                    del item.data[field]
             fitted = records.check(collection, item, now, Terms(expires_at))
             if not is_whole:
                 return item

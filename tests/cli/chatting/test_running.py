@@ -143,12 +143,16 @@ def test_a_trigger_fires_at_the_start():
     assert run("").stdout == "Hi\n"
 
 
+def first_line_after_hi(process):
+    process.stdin.write(b"hi\n")
+    process.stdin.flush()
+    return process.stdout.readline()
+
+
 def test_a_delay_outlives_a_kill_and_ends_once():
     write_flow(start=say("One", "two", delay_complete_seconds=1), two=say("Two"))
     with spawn() as process:
-        process.stdin.write(b"hi\n")
-        process.stdin.flush()
-        assert process.stdout.readline() == b"One\n"
+        assert first_line_after_hi(process) == b"One\n"
         process.kill()
     assert run("").stdout == "Two\n"
     assert run("").stdout == ""
@@ -157,9 +161,7 @@ def test_a_delay_outlives_a_kill_and_ends_once():
 def test_a_timer_fires_on_a_silent_pipe_and_ctrl_c_still_records():
     write_flow(start=call("chat/schedule", node="due", **{"in": "0.2s"}), due=ask("Due?"))
     with spawn("--record", "a.chat.yaml") as process:
-        process.stdin.write(b"hi\n")
-        process.stdin.flush()
-        assert process.stdout.readline() == b"Due?\n"
+        assert first_line_after_hi(process) == b"Due?\n"
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
         assert b"Traceback" not in process.stderr.read()
@@ -181,9 +183,7 @@ def test_ctrl_c_ends_a_run_whose_plug_in_is_stuck():
     Path("stuck.py").write_text(STUCK)
     write_flow(start=call("crm/stuck"))
     with spawn("--plugin", "stuck.py") as process:
-        process.stdin.write(b"hi\n")
-        process.stdin.flush()
-        assert process.stdout.readline() == b"stuck\n"
+        assert first_line_after_hi(process) == b"stuck\n"
         process.send_signal(signal.SIGINT)
         assert process.wait(30) == 130
 

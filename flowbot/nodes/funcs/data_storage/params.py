@@ -1,6 +1,6 @@
 """The params that storage funcs share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from datetime import UTC
 from functools import partial
 from typing import Annotated, Any, Literal
@@ -168,6 +168,10 @@ def literal(written: object) -> str | None:
     """A param's text, if it can hold no template."""
     is_plain = is_number(written) or (isinstance(written, str) and "%" not in written)
     return to_text(written) if is_plain else None
+
+
+def gives_expiry(written: Container[str]) -> bool:
+    return "expiresIn" in written or "expiresAt" in written
 
 
 def on_conflict(step: Step, error: ConflictError) -> Done | Failed:

@@ -15,7 +15,13 @@ from flowbot.core.records import (
 )
 from flowbot.language.values import to_text
 from flowbot.nodes.declaration import Params
-from flowbot.nodes.funcs.data_storage.params import Checks, Data, Expiring, on_conflict
+from flowbot.nodes.funcs.data_storage.params import (
+    Checks,
+    Data,
+    Expiring,
+    gives_expiry,
+    on_conflict,
+)
 from flowbot.nodes.step import Step
 from flowbot.nodes.types import Condition, Key, Many, Object, Text
 
@@ -84,7 +90,7 @@ class Set(Expiring, name="dataStorage/set", routes=("on_conflict",)):
     @classmethod
     def literal_checks(cls, limits: Limits, params: dict[str, Any]) -> Checks:
         yield from super().literal_checks(limits, params)
-        if not ("expiresIn" in params or "expiresAt" in params or params.get("merge")):
+        if not (gives_expiry(params) or params.get("merge")):
             yield "expiresIn", partial(limits.expiry, None, 0)
         # What a declared collection takes depends on its `shape`, which may itself be faulty.
         if isinstance(data := params.get("data"), list) and not limits.declared:
